@@ -1,0 +1,130 @@
+"""Documents as spaCy Docs, and the DocBin files that hold them.
+
+Entities are `doc.ents`, and tokens under a hint have missing annotation, so any spaCy tool
+reads the file rightly. All else lives in the attributes of an empty span group, the one place
+that a default DocBin keeps.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
+from spacy.tokens import Doc, DocBin, SpanGroup
+from spacy.vocab import Vocab
+
+from nersmith.documents import Box, Document, Entity, Hint
+from nersmith.errors import NersmithError
+from nersmith.files import replacing
+from nersmith.runtime.tokenizer import RuleTokenizer
+
+KEY = "nersmith"
+FORMAT_VERSION = 1
+_MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)
+
+
+def token_offsets(doc: Doc) -> tuple[np.ndarray, np.ndarray]:
+    starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+    return starts, starts + lengths
+
+
+def covering(offsets: tuple[np.ndarray, np.ndarray], start: int, end: int) -> slice:
+    """The tokens that share a character with the range."""
+    return slice(offsets[1].searchsorted(start, "right"), offsets[0].searchsorted(end))
+
+
+def annotate(doc: Doc, document: Document) -> Doc:
+    """Put a document's annotations on its freshly tokenized text."""
+    tags: Any = np.full((len(doc), 2), (_OUTSIDE, 0), dtype=np.uint64)
+    inexpressible = list(document.inexpressible)
+    offsets = token_offsets(doc)
+    for hint in document.hints:
+        tags[covering(offsets, hint.start, hint.end), 0] = _MISSING
+    for entity in document.entities:
+        tokens = covering(offsets, entity.start, entity.end)
+        if (offsets[0][tokens.start], offsets[1][tokens.stop - 1]) == entity[:2]:
+            tags[tokens] = _INSIDE, doc.vocab.strings.add(entity.label)
+            tags[tokens.start, 0] = _BEGIN
+        else:
+            tags[tokens] = _MISSING, 0
+            inexpressible.append(entity)
+    doc.from_array([ENT_IOB, ENT_TYPE], tags)
+    extras = {
+        "hints": document.hints,
+        "inexpressible": inexpressible,
+        "boxes": document.boxes,
+        "group": document.group,
+        "lang": document.lang,
+    }
+    if attrs := {name: value for name, value in extras.items() if value}:
+        doc.spans[KEY] = SpanGroup(doc, name=KEY, attrs={"format": FORMAT_VERSION, **attrs})
+    return doc
+
+
+def to_document(doc: Doc) -> Document:
+    """The reverse of `annotate`, for any Doc: missing annotation becomes a hint."""
+    attrs = doc.spans[KEY].attrs if KEY in doc.spans else {}
+    if attrs.get("format", FORMAT_VERSION) > FORMAT_VERSION:
+        raise NersmithError(
+            f"The corpus has format {attrs['format']} and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade nersmith."
+        )
+    document = Document(
+        doc.text,
+        entities=[Entity(span.start_char, span.end_char, span.label_) for span in doc.ents],
+        hints=[
+            Hint(start, end, weight, tags and tuple(tags))
+            for start, end, weight, tags in attrs.get("hints", ())
+        ],
+        inexpressible=[Entity(*entity) for entity in attrs.get("inexpressible", ())],
+        boxes=[Box(*box) for box in attrs.get("boxes", ())],
+        group=attrs.get("group"),
+        lang=attrs.get("lang"),
+    )
+    missing = doc.to_array(ENT_IOB) == _MISSING
+    if missing.any():
+        starts, ends = offsets = token_offsets(doc)
+        for hint in document.hints:
+            missing[covering(offsets, hint.start, hint.end)] = False
+        runs = np.diff(missing, prepend=False, append=False).nonzero()[0].reshape(-1, 2)
+        document.hints += [Hint(int(starts[first]), int(ends[last - 1])) for first, last in runs]
+    return document
+
+
+def write_docbin(documents: Iterable[Document], path: Path) -> None:
+    tokenizer = RuleTokenizer(Vocab())
+    docs = (annotate(tokenizer(document.text), document) for document in documents)
+    docbin = DocBin(attrs=["ENT_IOB", "ENT_TYPE"], docs=docs)
+    with replacing(path) as draft:
+        docbin.to_disk(draft)
+
+
+def count_tokens(path: Path) -> int:
+    with _reading(str(path)):
+        return sum(len(tokens) for tokens in DocBin().from_disk(path).tokens)
+
+
+def parse_docbin(data: bytes, name: str) -> list[Document]:
+    with _reading(name):
+        return [to_document(doc) for doc in DocBin().from_bytes(data).get_docs(Vocab())]
+
+
+def read_docbin(path: Path) -> list[Document]:
+    with _reading(str(path)):
+        return parse_docbin(path.read_bytes(), str(path))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise NersmithError(
+            f"{name}: cannot be read ({error.strerror}). Check the path."
+        ) from error
+    except (ValueError, LookupError, TypeError, AssertionError) as error:
+        raise NersmithError(
+            f"{name}: this is not a DocBin, or it is damaged. Make it with `nersmith convert`."
+        ) from error

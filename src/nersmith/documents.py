@@ -1,0 +1,52 @@
+"""A text whose annotations have passed the repair policy."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Entity(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+class Hint(NamedTuple):
+    """What the loss may assume about the tokens in a range of characters.
+
+    `tags` are the tags allowed there, such as "O" and "B-DRUG"; None leaves them as annotated.
+    `weight` runs from 0, nothing is known, to 1, certain. A later hint overrides an earlier one.
+    """
+
+    start: int
+    end: int
+    weight: float = 0.0
+    tags: tuple[str, ...] | None = None
+
+
+class Box(NamedTuple):
+    """Where a word stands on its page, from 0 to 1000, counted from the top left."""
+
+    start: int
+    end: int
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+
+
+@dataclass(slots=True)
+class Document:
+    text: str
+    entities: list[Entity] = field(default_factory=list)  # sorted, without overlap
+    hints: list[Hint] = field(default_factory=list)
+    # True mentions that no flat tagging of tokens can give. They count as misses.
+    inexpressible: list[Entity] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    group: str | None = None  # documents of one group stay in one part of a split
+    lang: str | None = None
+
+
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only in letter case and spacing."""
+    return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=8).hexdigest()

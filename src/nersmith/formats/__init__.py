@@ -1,0 +1,1 @@
+"""Files and DataFrames to records. Containers (JSON, table) are kept apart from schemas."""

@@ -1,0 +1,61 @@
+"""Look-ups that forgive how a key or a column header is spelt."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from nersmith.records import Place, shorten
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+@lru_cache(maxsize=1024)
+def plain_name(name: object) -> str:
+    """'Sentence #', 'sentence' and ' SENTENCE ' are one name, as are 'nerTags' and 'ner_tags'."""
+    return _NOT_A_LETTER.sub("", str(name)).lower()
+
+
+def plain_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    return {plain_name(key): value for key, value in mapping.items()}
+
+
+def first(mapping: Mapping[str, Any], keys: Iterable[str], kind: Any = object) -> Any:
+    """The first of the keys' values that is of the kind and not None."""
+    for key in keys:
+        value = mapping.get(key)
+        if value is not None and isinstance(value, kind):
+            return value
+    return None
+
+
+def expect(value: Any, kind: Any, place: Place, what: str) -> Any:
+    if not isinstance(value, kind):
+        raise place.error(f"expected {what}, but found {shorten(value)}. Mend the record.")
+    return value
+
+
+def as_list(value: Any, place: Place, what: str) -> list[Any]:
+    return [] if value is None else list(expect(value, list | tuple, place, f"a list of {what}"))
+
+
+def as_mappings(value: Any, place: Place, what: str) -> list[dict[str, Any]]:
+    items = as_list(value, place, what)
+    return [
+        plain_keys(expect(item, dict, place, f"an object for each of the {what}")) for item in items
+    ]
+
+
+def as_offset(value: Any, place: Place) -> int:
+    """Spreadsheets and pandas turn 12 into 12.0 or "12"."""
+    if type(value) is int:
+        return value
+    if isinstance(value, float | str) and re.fullmatch(r"\s*-?[0-9]{1,15}(\.0*)?\s*", str(value)):
+        return int(float(value))
+    raise place.error(f"the offset {shorten(value)} is not a whole number. Mend it.")
+
+
+def as_label(value: Any, place: Place) -> str:
+    if type(value) not in (str, int) or not str(value).strip():
+        raise place.error(f"a span has {shorten(value)} for its label. Give it a name.")
+    return str(value).strip()
