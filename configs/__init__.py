@@ -1,0 +1,1 @@
+"""The training configs, installed with the package as `nersmith.configs`."""

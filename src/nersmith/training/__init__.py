@@ -1,0 +1,1 @@
+"""The torch network, its loss and export, and everything that the configs name."""

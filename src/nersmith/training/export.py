@@ -1,0 +1,76 @@
+"""From the torch network to the files that `runtime.encoder` reads.
+
+The graph has three nodes, so it is written out directly. That takes milliseconds, which lets
+every evaluation during training use the very code that ships.
+"""
+
+from io import BytesIO
+
+import numpy as np
+import torch
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+from nersmith.runtime.encoder import GRAPH, PIECES, TABLES
+from nersmith.training.lexicon import Lexicon
+from nersmith.training.network import Network
+
+_OPSET, _IR_VERSION = 17, 8
+_ONNX_GATE_ORDER = [0, 3, 1, 2]  # torch stores input, forget, cell, output
+
+
+def export(network: Network, lexicon: Lexicon) -> dict[str, bytes]:
+    weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    files = {GRAPH: _graph(weights).SerializeToString()}
+    tables = {
+        "hashed": torch.from_numpy(weights["hashed"]).half().numpy(),
+        "scale": weights["norm.weight"],
+        "shift": weights["norm.bias"],
+        "line_start": weights["line_start"],
+    }
+    if lexicon.splitter is not None:
+        pieces = torch.from_numpy(lexicon.table) @ torch.from_numpy(weights["projection.weight"]).T
+        tables["pieces"] = pieces.half().numpy()
+        files[PIECES] = lexicon.splitter.to_str().encode()
+    archive = BytesIO()
+    np.savez(archive, allow_pickle=False, **tables)
+    return {**files, TABLES: archive.getvalue()}
+
+
+def _graph(weights: dict[str, np.ndarray]) -> ModelProto:
+    def both_ways(name: str) -> np.ndarray:
+        stacked = np.stack([weights[f"lstm.{name}_l0"], weights[f"lstm.{name}_l0_reverse"]])
+        return stacked.reshape(2, 4, -1)[:, _ONNX_GATE_ORDER].reshape(stacked.shape)
+
+    tags, state_width = weights["output.weight"].shape
+    width = len(weights["line_start"])
+    constants = {
+        "W": both_ways("weight_ih"),
+        "R": both_ways("weight_hh"),
+        "B": np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1),
+        "output_weight": weights["output.weight"],
+        "output_bias": weights["output.bias"],
+    }
+    node, value = helper.make_node, helper.make_tensor_value_info
+    nodes = [
+        node(
+            "LSTM",
+            ["vectors", "W", "R", "B"],
+            ["states"],
+            direction="bidirectional",
+            hidden_size=state_width // 2,
+        ),
+        node("Flatten", ["states"], ["flat"]),
+        node("Gemm", ["flat", "output_weight", "output_bias"], ["scores"], transB=1),
+    ]
+    graph = helper.make_graph(
+        nodes,
+        "tag_scores",
+        inputs=[
+            value("vectors", TensorProto.FLOAT, ["words", 1, width]),
+        ],
+        outputs=[value("scores", TensorProto.FLOAT, ["words", tags])],
+        initializer=[numpy_helper.from_array(array, name) for name, array in constants.items()],
+    )
+    return helper.make_model(
+        graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION
+    )

@@ -1,0 +1,88 @@
+"""The network as it is trained. `export` turns it into what `runtime.encoder` runs."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from nersmith.errors import NersmithError
+from nersmith.runtime.encoder import NORM_EPSILON
+
+_NEW_TAG_BIAS = -2.0  # most words are outside
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """The settings under [components.ner.model]; docs/training.md explains them."""
+
+    width: int = 96
+    hidden_width: int = 96
+    hashed_rows: int = 32_768
+    table_width: int = 128
+    window: int = 48
+    word_dropout: float = 0.1
+    hashed_dropout: float = 0.3
+    hashed_learn_scale: float = 8.0
+    threads: int = 1
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name.endswith("dropout"):
+                if not 0 <= value < 1:
+                    raise NersmithError(f"{name} must be from 0 to below 1, not {value}.")
+            elif value <= 0:
+                raise NersmithError(f"{name} must be above 0, not {value}.")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Texts laid end to end and cut into rows of equal length, so that nothing is padded."""
+
+    features: Tensor  # distinct words x hashed features
+    pieces: Tensor  # distinct words x table width
+    words: Tensor  # rows x window, indices of the distinct words
+    line_starts: Tensor  # rows x window
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture, *, labels: int) -> None:
+        super().__init__()
+        self.architecture = architecture
+        width, hidden_width = architecture.width, architecture.hidden_width
+        self.hashed = nn.Parameter(torch.zeros(architecture.hashed_rows, width))
+        self.projection = nn.Linear(architecture.table_width, width, bias=False)
+        self.norm = nn.LayerNorm(width, eps=NORM_EPSILON)
+        self.line_start = nn.Parameter(torch.zeros(width))
+        self.lstm = nn.LSTM(width, hidden_width, bidirectional=True, batch_first=True)
+        self.output = nn.Linear(2 * hidden_width, 1)
+        self.grow_to(labels)
+
+    def grow_to(self, labels: int) -> None:
+        """Add outputs for new labels, keeping those there are."""
+        old = self.output
+        self.output = nn.Linear(old.in_features, 1 + 4 * labels, device=old.weight.device)
+        with torch.no_grad():
+            self.output.bias.fill_(_NEW_TAG_BIAS)
+            self.output.weight[: old.out_features] = old.weight
+            self.output.bias[: old.out_features] = old.bias
+
+    def forward(self, batch: Batch, dropout: float) -> Tensor:
+        settings = self.architecture
+        hashed = nn.functional.embedding_bag(batch.features, self.hashed, mode="sum", sparse=True)
+        # Without its hashed features a word looks unseen, so the word table has to carry it.
+        hashed = _blank_some(hashed, settings.hashed_dropout)
+        vectors = self.norm(hashed + self.projection(batch.pieces))
+        vectors = _blank_some(nn.functional.embedding(batch.words, vectors), settings.word_dropout)
+        # This stays zero, and so harmless, if the training texts have no line breaks.
+        vectors = vectors + batch.line_starts[:, :, None] * self.line_start
+        states, _ = self.lstm(_dropout(vectors, dropout))
+        return self.output(_dropout(states, dropout))
+
+
+def _blank_some(vectors: Tensor, rate: float) -> Tensor:
+    return vectors * torch.rand_like(vectors[..., :1]).ge_(rate)
+
+
+def _dropout(values: Tensor, rate: float) -> Tensor:
+    """Faster on a CPU as torch's own, which draws Bernoulli numbers one by one."""
+    return values * torch.rand_like(values).ge_(rate).div_(1 - rate)

@@ -1,0 +1,104 @@
+"""The names that the configs use. spaCy imports this module through an entry point."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from spacy.language import Language
+from spacy.util import registry
+
+from nersmith.errors import NersmithError
+from nersmith.runtime.component import FACTORY_META
+from nersmith.runtime.registry import factory_name
+from nersmith.training import schedule
+from nersmith.training.component import TrainableRecognizer
+from nersmith.training.network import Architecture
+from nersmith.training.progress import Progress
+from nersmith.training.reader import CorpusReader
+from nersmith.training.refusals import as_config_error
+
+FACTORY = factory_name("nersmith")
+
+
+@Language.factory(
+    FACTORY,
+    default_config={"model": {"@architectures": "nersmith.BiLSTM.v1"}, "document_pass": None},
+    **FACTORY_META,
+)
+def make_recognizer(
+    nlp: Language, name: str, model: Architecture, document_pass: bool | None
+) -> TrainableRecognizer:
+    """With `document_pass` null, the pass is on until the finishing step tries it on dev data."""
+    return TrainableRecognizer(nlp, name, model=model, document_pass=document_pass is not False)
+
+
+registry.architectures.register("nersmith.BiLSTM.v1", func=as_config_error()(Architecture))
+
+
+@registry.readers("nersmith.Corpus.v1")
+@as_config_error()
+def make_reader(path: str | Path | None, passage_words: int = 0) -> CorpusReader:
+    _require_at_least(0, passage_words=passage_words)
+    return CorpusReader(_required(path), passage_words=passage_words)
+
+
+@registry.misc("nersmith.batch_words.v1")
+@as_config_error()
+def size_batches(path: str | Path | None, batches_per_pass: int, least: int, most: int) -> int:
+    _require_at_least(1, batches_per_pass=batches_per_pass, least=least, most=most)
+    words = schedule.count_words(_required(path))
+    return schedule.batch_words(words, batches_per_pass=batches_per_pass, least=least, most=most)
+
+
+@registry.misc("nersmith.steps.v1")
+@as_config_error()
+def size_steps(
+    path: str | Path | None, batch_words: int, passes: float, least: int, most: int
+) -> int:
+    _require_at_least(1, batch_words=batch_words, least=least, most=most)
+    words = schedule.count_words(_required(path))
+    return schedule.total_steps(words, batch=batch_words, passes=passes, least=least, most=most)
+
+
+@registry.misc("nersmith.eval_frequency.v1")
+@as_config_error()
+def space_evaluations(steps: int, evaluations: int) -> int:
+    _require_at_least(1, max_steps=steps, evaluations=evaluations)
+    return schedule.evaluation_interval(steps, evaluations=evaluations)
+
+
+@registry.callbacks("nersmith.warm_up_and_decay.v1")
+@as_config_error()
+def make_rate_schedule(steps: int, warm_up: float) -> Callable[[Language, dict[str, int]], None]:
+    """A callback, since spaCy cannot resume training if [training.optimizer] holds a variable."""
+    _require_at_least(1, max_steps=steps)
+    if not 0 <= warm_up <= 1:
+        raise NersmithError(f"warm_up must be from 0 to 1, not {warm_up}.")
+
+    def scale_rate(nlp: Language, position: dict[str, int]) -> None:
+        share = schedule.warm_up_and_decay(position["step"], steps=steps, warm_up=warm_up)
+        for _, component in nlp.pipeline:
+            if isinstance(component, TrainableRecognizer):
+                component.rate_share = share
+
+    return scale_rate
+
+
+@registry.loggers("nersmith.Progress.v1")
+def make_logger(steps: int, patience: int) -> Callable[..., Any]:
+    def set_up(nlp: Language, stdout: IO[str], stderr: IO[str]) -> tuple[Callable, Callable]:
+        return Progress(stdout, steps=steps, stops_early=patience > 0).log_step, stdout.flush
+
+    return set_up
+
+
+def _required(path: str | Path | None) -> Path:
+    if path is None:
+        raise NersmithError("Name the corpora with --paths.train and --paths.dev.")
+    return Path(path)
+
+
+def _require_at_least(least: int, /, **settings: int) -> None:
+    for name, value in settings.items():
+        if value < least:
+            raise NersmithError(f"{name} must be at least {least}, not {value}.")
