@@ -1,0 +1,1 @@
+"""A trained folder to a wheel: stage, build, verify."""

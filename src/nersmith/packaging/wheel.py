@@ -1,0 +1,80 @@
+"""Build a model's wheel, and prove that it works before handing it over."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+
+from nersmith.errors import NersmithError
+from nersmith.files import replacing
+from nersmith.model_folder import load_pipeline
+from nersmith.packaging.names import bare_name, normal_version
+from nersmith.packaging.stage import stage
+
+_EARLIEST_ZIP_TIME = "315532800"  # so that the same model gives the same bytes
+_PROBE_WORDS = 3_000
+
+
+def package(model: Path, output: Path, *, name: str, version: str) -> Path:
+    version = normal_version(version)
+    nlp = load_pipeline(model)
+    name = bare_name(name, nlp.meta["lang"])
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        stage(nlp, model, source, name=name, version=version)
+        wheel = _build(source)
+        _verify(wheel, nlp, f"{nlp.lang}_{name}", Path(scratch, "installed"))
+        with replacing(output / wheel.name) as draft:
+            shutil.copyfile(wheel, draft)
+    return output / wheel.name
+
+
+def _build(source: Path) -> Path:
+    _run(["-m", "build", "--wheel", "--no-isolation", str(source)], "could not be built")
+    return next((source / "dist").glob("*.whl"))
+
+
+def _verify(wheel: Path, nlp: Language, package: str, folder: Path) -> None:
+    """In a new process without nersmith, the wheel must find what the trained model finds."""
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder)
+    # The words that the model has seen make it predict, where a fixed sentence might not.
+    words = list(islice(sorted(word for word in nlp.vocab.strings if word.islower()), _PROBE_WORDS))
+    texts = ["", "Ada took 5 mg.\nNo fever."]
+    texts += [" ".join(words[start::100]) for start in range(min(100, len(words)))]
+    expected = [
+        [[span.start_char, span.end_char, span.label_] for span in doc.ents]
+        for doc in nlp.pipe(texts)
+    ]
+    requirements = " ".join(
+        json.loads((folder / package / "meta.json").read_bytes())["requirements"]
+    )
+    hidden = ["nersmith"]
+    if "transformers" not in requirements:
+        hidden += ["torch", "transformers", "spacy_transformers", "onnx"]
+    probe = [str(Path(__file__).with_name("probe.py")), str(folder), package, *hidden]
+    if json.loads(_run(probe, "does not load and run", stdin=json.dumps(texts))) != expected:
+        raise NersmithError("The wheel's entities differ from the model's, so it was not kept.")
+
+
+def _run(arguments: list[str], failure: str, stdin: str = "") -> str:
+    process = subprocess.run(
+        [sys.executable, "-P", *arguments],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env={"SOURCE_DATE_EPOCH": _EARLIEST_ZIP_TIME, **os.environ},
+        check=False,
+    )
+    if process.returncode:
+        reason = (process.stderr.strip() or process.stdout.strip()).rpartition("\n")[2]
+        raise NersmithError(f"The wheel {failure}, so it was not kept: {reason}")
+    return process.stdout

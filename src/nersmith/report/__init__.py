@@ -1,0 +1,1 @@
+"""Tables and the model card. Nothing is computed here."""
