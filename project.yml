@@ -1,0 +1,111 @@
+title: "nersmith"
+description: >-
+  From the annotations you have to a named-entity model you can pip install.
+  Change a variable here, or for one run: spacy project run all . --vars.data assets/mine.jsonl
+
+vars:
+  # Your annotations: a file, folder or zip in any format of docs/formats.md.
+  data: "assets/sample.jsonl"
+  # Name other files here, or a tenth of the data is taken for each.
+  dev: "${vars.data}"
+  test: "${vars.data}"
+  # More options for convert, such as "--group patient --rename Drug=DRUG".
+  convert_options: ""
+  lang: "en"
+  config: "configs/config.cfg"
+  seed: 0
+  gpu_id: -1
+  # The wheel installs as LANG_NAME. The version needs three parts.
+  name: "sample"
+  version: "0.1.0"
+
+directories: ["assets", "corpus", "training", "packages"]
+
+# BioCreative V CDR (Li et al. 2016; public domain), for the bc5cdr workflow only.
+assets:
+  - dest: "assets/bc5cdr/train.pubtator.gz"
+    url: "https://raw.githubusercontent.com/patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr/CDR_TrainingSet.PubTator.txt.gz"
+    checksum: "b9505452e350172e663d32b6f4a52d96"
+    extra: true
+  - dest: "assets/bc5cdr/dev.pubtator.gz"
+    url: "https://raw.githubusercontent.com/patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr/CDR_DevelopmentSet.PubTator.txt.gz"
+    checksum: "e26ac94e22d5aa679061d29a0887c41f"
+    extra: true
+  - dest: "assets/bc5cdr/test.pubtator.gz"
+    url: "https://raw.githubusercontent.com/patverga/bran/32378da8ac339393d9faa2ff2d50ccb3b379e9a2/data/cdr/CDR_TestSet.PubTator.txt.gz"
+    checksum: "cd70f4039634d8eb75a38f2d7dd0d538"
+    extra: true
+
+workflows:
+  all: [convert, train, evaluate, package]
+  bc5cdr: [bc5cdr-download, bc5cdr-train, bc5cdr-evaluate]
+
+# Each step depends on src/nersmith and requirements.txt, so that it runs again when the code
+# changes. The first step compiles that folder, or files cached later would look like a change.
+commands:
+  - name: "convert"
+    help: "Read and check the annotations, and split them into train, dev and test"
+    script:
+      - "python -m compileall -q src/nersmith"
+      - >-
+        python scripts/convert.py "${vars.data}" --split --dev "${vars.dev}" --test "${vars.test}"
+        --output corpus --lang ${vars.lang} --seed ${vars.seed} ${vars.convert_options}
+    # In this order, because spaCy joins two variables that stand side by side in a list.
+    deps: ["${vars.data}", "src/nersmith", "${vars.dev}", "requirements.txt", "${vars.test}"]
+    outputs: ["corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy"]
+
+  - name: "train"
+    help: "Train into a staging folder, then put the model in training/model-best"
+    script:
+      - >-
+        python -m spacy train ${vars.config} --output training/staging
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --nlp.lang ${vars.lang} --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}
+      - "python scripts/finish.py training/staging --output training --config ${vars.config}"
+    deps: ["corpus/train.spacy", "corpus/dev.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
+    # The staging folder is listed so that what a failed run leaves there makes this step run again.
+    outputs: ["training/model-best/meta.json", "training/model-best/ner", "training/staging"]
+
+  - name: "evaluate"
+    help: "Score the model on the test data"
+    script:
+      - &check >-
+        python scripts/check.py training/model-best --corpus corpus --config ${vars.config}
+        --seed ${vars.seed} --staging training/staging
+      - "python scripts/evaluate.py training/model-best corpus/test.spacy --output training/evaluation"
+    deps: ["training/model-best", "corpus", "${vars.config}", "src/nersmith", "requirements.txt"]
+    outputs: ["training/evaluation/metrics.json", "training/staging"]
+
+  - name: "package"
+    help: "Build the wheel in packages/, and check that it loads and predicts"
+    script:
+      - *check
+      - >-
+        python scripts/package.py training/model-best --output packages
+        --name ${vars.name} --version ${vars.version} --three-part-version
+    deps: ["training/model-best", "corpus", "${vars.config}", "src/nersmith", "requirements.txt"]
+    outputs: ["packages", "training/staging"]
+
+  - name: "bc5cdr-download"
+    help: "Download the BC5CDR corpus and verify its checksums"
+    script:
+      - "python -m spacy project assets --extra"
+      - "python scripts/verify_assets.py assets/bc5cdr"
+
+  - name: "bc5cdr-train"
+    help: "Train on BC5CDR, into training/bc5cdr"
+    script:
+      - "python -m compileall -q src/nersmith"
+      - >-
+        python scripts/train.py assets/bc5cdr/train.pubtator.gz --dev assets/bc5cdr/dev.pubtator.gz
+        --output training/bc5cdr --config ${vars.config} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+    deps: ["assets/bc5cdr", "${vars.config}", "src/nersmith", "requirements.txt"]
+    outputs: ["training/bc5cdr/model-best/meta.json", "training/bc5cdr/model-best/ner"]
+
+  - name: "bc5cdr-evaluate"
+    help: "Score that model on BC5CDR's test part"
+    script:
+      - >-
+        python scripts/evaluate.py training/bc5cdr/model-best assets/bc5cdr/test.pubtator.gz
+        --output training/bc5cdr/evaluation
+    deps: ["training/bc5cdr/model-best", "assets/bc5cdr"]

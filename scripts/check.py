@@ -1,0 +1,5 @@
+"""The same as `nersmith check`."""
+
+from nersmith.cli import launch
+
+launch("check")

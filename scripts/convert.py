@@ -1,0 +1,5 @@
+"""The same as `nersmith convert`."""
+
+from nersmith.cli import launch
+
+launch("convert")

@@ -1,0 +1,5 @@
+"""The same as `nersmith evaluate`."""
+
+from nersmith.cli import launch
+
+launch("evaluate")

@@ -1,0 +1,5 @@
+"""The same as `nersmith fetch`."""
+
+from nersmith.cli import launch
+
+launch("fetch")

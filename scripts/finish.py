@@ -1,0 +1,5 @@
+"""The same as `nersmith finish`."""
+
+from nersmith.cli import launch
+
+launch("finish")

@@ -1,0 +1,5 @@
+"""The same as `nersmith package`."""
+
+from nersmith.cli import launch
+
+launch("package")

@@ -1,0 +1,5 @@
+"""The same as `nersmith train`."""
+
+from nersmith.cli import launch
+
+launch("train")

@@ -1,0 +1,5 @@
+"""python -m nersmith"""
+
+from nersmith.cli import main
+
+main()

@@ -1,0 +1,65 @@
+"""The commands: the only layer that prints or exits.
+
+A command imports what it needs when it runs, so that help and typing mistakes answer at once.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from io import TextIOWrapper
+
+from nersmith.cli import check, convert, evaluate, fetch, finish, package, train
+from nersmith.cli.arguments import split_overrides, unquoted
+from nersmith.cli.console import fail
+from nersmith.errors import NersmithError
+
+COMMANDS = {
+    "convert": convert,
+    "train": train,
+    "evaluate": evaluate,
+    "package": package,
+    "fetch": fetch,
+    "finish": finish,
+    "check": check,
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="nersmith",
+        description="From the annotations you have to a named-entity model you can pip install.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        summary = str(module.__doc__)
+        module.add_arguments(
+            commands.add_parser(
+                name, help=summary.partition("\n")[0], description=summary, allow_abbrev=False
+            )
+        )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    words = [unquoted(word) for word in (sys.argv[1:] if arguments is None else arguments)]
+    overrides: dict[str, object] = {}
+    if words[:1] == ["train"]:
+        words, overrides = split_overrides(words)
+    options = build_parser().parse_args(words, argparse.Namespace(overrides=overrides))
+    try:
+        COMMANDS[options.command].run(options)
+    except NersmithError as error:
+        fail(str(error))
+    except OSError as error:
+        path = error.filename2 or error.filename
+        fail(f"{path}: {error.strerror}. Check the path and the disk." if path else str(error))
+    except KeyboardInterrupt:
+        fail("Interrupted.", status=130)
+
+
+def launch(command: str) -> None:
+    """For the scripts in scripts/."""
+    main([command, *sys.argv[1:]])

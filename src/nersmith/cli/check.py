@@ -1,0 +1,33 @@
+"""Fail if a model does not come from the current corpus and config."""
+
+import argparse
+from pathlib import Path
+
+from nersmith.errors import NersmithError
+from nersmith.files import sha256
+from nersmith.model_folder import META_KEY, read_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL")
+    add("--corpus", type=Path, required=True, help="the folder of train.spacy and dev.spacy")
+    add("--config", type=Path, required=True)
+    add("--seed", type=int, required=True)
+    add("--staging", type=Path, required=True, help="which exists only until training finishes")
+
+
+def run(options: argparse.Namespace) -> None:
+    made = (read_json(options.model, "meta.json") or {}).get(META_KEY, {})
+    if options.staging.exists() or "data" not in made:
+        reason = "the latest training did not finish"
+    elif any(
+        sha256(options.corpus / f"{part}.spacy") != data["sha256"]
+        for part, data in made["data"].items()
+    ):
+        reason = f"the data in {options.corpus} has changed since"
+    elif (sha256(options.config), options.seed) != (made["config_sha256"], made["seed"]):
+        reason = "the config or the seed has changed since"
+    else:
+        return
+    raise NersmithError(f"{options.model} is out of date: {reason}. Run the train step again.")

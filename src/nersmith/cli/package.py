@@ -1,0 +1,30 @@
+"""Build a wheel from a trained model, and check that it loads and predicts."""
+
+import argparse
+from pathlib import Path
+
+from nersmith.cli import console
+from nersmith.errors import NersmithError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a trained folder")
+    add("--output", type=Path, required=True, metavar="DIR")
+    add("--name", required=True, help='after installing, spacy.load("en_NAME") loads the model')
+    add("--version", required=True, help="such as 1.0.0")
+    add("--three-part-version", action="store_true", help=argparse.SUPPRESS)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.three_part_version and options.version.count(".") < 2:
+        raise NersmithError(
+            f"Write the version in three parts, such as 1.10.0, not {options.version}: "
+            "`spacy project run` reads two parts as a number, which turns 1.10 into 1.1."
+        )
+    from nersmith.packaging.wheel import package
+
+    console.note("Building the wheel and trying it out, which takes about ten seconds")
+    wheel = package(options.model, options.output, name=options.name, version=options.version)
+    console.good(f"Wrote {wheel} ({wheel.stat().st_size / 1e6:.1f} MB)")
+    console.note(f"Install it with: pip install {wheel}")
