@@ -6,7 +6,7 @@ from nersmith.formats import offsets, tokens
 from nersmith.formats.dataturks import read_dataturks
 from nersmith.formats.fields import expect, plain_keys
 from nersmith.formats.json_values import Located
-from nersmith.formats.label_studio import read_task
+from nersmith.formats.label_studio import read_tasks
 from nersmith.formats.options import RECORD_FORMATS, ReadOptions
 from nersmith.formats.sentences import Sentence, to_records
 from nersmith.formats.surfaces import place_mentions
@@ -17,6 +17,7 @@ def read_values(values: list[Located], options: ReadOptions) -> list[Record]:
     forced = options.format if options.format in RECORD_FORMATS else None
     parsed: list[offsets.Parsed] = []
     sentences: list[Sentence] = []
+    tasks = []
     for value, place in values:
         if value is None:  # a text that the annotator skipped
             continue
@@ -30,15 +31,14 @@ def read_values(values: list[Located], options: ReadOptions) -> list[Record]:
             case "spacy-v2":  # whose own converter puts a whole corpus into one document
                 sentences += tokens.read_spacy_v2(fields, place, grouped=len(values) > 1)
             case "label-studio" if isinstance(fields.get("data"), dict):
-                parsed += [(record, []) for record in read_task(fields, place)]
+                tasks.append((fields, place))
             case "dataturks":
                 parsed.append((read_dataturks(fields, place), []))
             case _:
                 parsed.append(offsets.read_object(fields, place))
     place_mentions(parsed)
-    records = [record for record, _ in parsed] + to_records(
-        sentences, options, tags_called="ner_tags"
-    )
+    records = [record for record, _ in parsed] + read_tasks(tasks)
+    records += to_records(sentences, options, tags_called="ner_tags")
     if records and all(record.unopened for record in records):
         raise (
             records[0]
