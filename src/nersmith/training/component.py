@@ -16,7 +16,7 @@ from nersmith.runtime.encoder import PIECES, Encoder
 from nersmith.training.learner import Learner
 from nersmith.training.network import Architecture
 from nersmith.training.optimizer import check_optimizer
-from nersmith.training.refusals import as_config_error
+from nersmith.training.refusals import as_config_error, refuse_unknown_settings
 from nersmith.training.targets import TagSets, Target, make_target
 from nersmith.training.word_table import DEFAULT_TABLE, load_word_table
 
@@ -157,6 +157,7 @@ def _unpickle(state: dict[str, Any]) -> TrainableRecognizer:
 
 def _check_settings(nlp: Language) -> None:
     """Refuse spaCy's settings that would have no effect on this recogniser."""
+    refuse_unknown_settings(nlp.config)
     check_optimizer(nlp.create_optimizer())
     if len(nlp.component_names) > 1:
         return

@@ -70,9 +70,10 @@ class Network(nn.Module):
         settings = self.architecture
         hashed = nn.functional.embedding_bag(batch.features, self.hashed, mode="sum", sparse=True)
         # Without its hashed features a word looks unseen, so the word table has to carry it.
-        hashed = _blank_some(hashed, settings.hashed_dropout)
+        hashed = _blank_some(hashed, self.training * settings.hashed_dropout)
         vectors = self.norm(hashed + self.projection(batch.pieces))
-        vectors = _blank_some(nn.functional.embedding(batch.words, vectors), settings.word_dropout)
+        vectors = nn.functional.embedding(batch.words, vectors)
+        vectors = _blank_some(vectors, self.training * settings.word_dropout)
         # This stays zero, and so harmless, if the training texts have no line breaks.
         vectors = vectors + batch.line_starts[:, :, None] * self.line_start
         states, _ = self.lstm(_dropout(vectors, dropout))
@@ -84,5 +85,5 @@ def _blank_some(vectors: Tensor, rate: float) -> Tensor:
 
 
 def _dropout(values: Tensor, rate: float) -> Tensor:
-    """Faster on a CPU as torch's own, which draws Bernoulli numbers one by one."""
+    """Faster on a CPU than torch's own, which draws Bernoulli numbers one by one."""
     return values * torch.rand_like(values).ge_(rate).div_(1 - rate)

@@ -18,6 +18,7 @@ from nersmith.docbin import write_docbin
 from nersmith.documents import Document
 from nersmith.errors import NersmithError
 from nersmith.training.finish import finish
+from nersmith.training.refusals import refuse_unknown_settings
 
 CONFIGS = {"fast": "config.cfg", "stock": "stock.cfg"}
 
@@ -50,6 +51,7 @@ def train(
         paths = {f"paths.{part}": str(Path(scratch, f"{part}.spacy")) for part in parts}
         with _config_errors(config_file):
             config = _load_config(config_file, overrides, paths)
+            refuse_unknown_settings(config)
             for documents, path in zip(parts.values(), paths.values(), strict=True):
                 write_docbin(documents, Path(path))
             nlp = init_nlp(config, use_gpu=gpu_id)
