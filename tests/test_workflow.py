@@ -1,0 +1,55 @@
+"""`spacy project run`, in a copy of the project."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from conftest import ROOT, python, sample_rows, write_jsonl
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("my project")
+    for name in ("configs", "scripts", "src"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("project.yml", "requirements.txt", "assets/sample.jsonl"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+def run(project, name, *variables, check=True):
+    return python("-m", "spacy", "project", "run", name, ".", *variables, cwd=project, check=check)
+
+
+def test_the_workflow_from_the_sample_to_a_wheel(project):
+    run(project, "all")
+    assert json.loads((project / "training/evaluation/metrics.json").read_text())["ents_f"] > 0.78
+    assert (project / "packages/en_sample-0.1.0-py3-none-any.whl").is_file()
+    assert run(project, "all").said.count("Skipping") == 4
+
+    with (project / "src/nersmith/errors.py").open("a") as source:
+        source.write("# changed\n")
+    assert "Skipping" not in run(project, "convert").said
+
+    write_jsonl(project / "assets" / "my notes.jsonl", sample_rows()[:100])
+    mine = ("--vars.data", "assets/my notes.jsonl", "--vars.convert_options", " --drop DOSE")
+    assert "100 document(s)" in run(project, "convert", *mine).said
+    status, said = run(project, "package", *mine, check=False)
+    assert status != 0
+    assert "out of date" in said
+
+
+def test_a_wrong_checksum_stops_the_bc5cdr_workflow(project):
+    (project / "assets/bc5cdr").mkdir()
+    (project / "assets/bc5cdr/train.pubtator.gz").write_bytes(b"cut short")
+    status, said = python("scripts/verify_assets.py", "assets/bc5cdr", cwd=project, check=False)
+    assert status == 1
+    assert "should have the MD5" in said
+
+
+def test_users_files_are_ignored_by_git():
+    names = ["assets/mine.jsonl", "corpus/train.spacy", "training/model-best/meta.json"]
+    command = ["git", "check-ignore", "--no-index", *names, "assets/sample.jsonl"]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.split() == names
