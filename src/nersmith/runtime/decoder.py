@@ -9,6 +9,7 @@ import numpy as np
 PARTS = "BIES"
 BEGIN, INSIDE, END, SINGLE = range(4)
 FORBIDDEN = -1e4
+_BLOCK, _CUT_WITHIN = 20_000, 1_000
 
 Entity = tuple[int, int, int]  # first word, the word after the last, label index
 _Path = tuple[Entity, "_Path"] | None
@@ -19,6 +20,21 @@ def tag_names(labels: tuple[str, ...]) -> list[str]:
 
 
 def best_entities(scores: np.ndarray) -> list[Entity]:
+    """A very long text is decoded in blocks, cut at a word that is clearly outside."""
+    entities: list[Entity] = []
+    first = 0
+    while first < len(scores):
+        last = first + _BLOCK
+        if last < len(scores):
+            near = scores[last - _CUT_WITHIN : last]
+            last += int((near[:, 0] - near[:, 1:].max(axis=1)).argmax()) - _CUT_WITHIN
+        found = _viterbi(scores[first:last])
+        entities += [(a + first, b + first, label) for a, b, label in found] if first else found
+        first = last
+    return entities
+
+
+def _viterbi(scores: np.ndarray) -> list[Entity]:
     """Exact Viterbi decoding of `scores` (words x tags).
 
     An entity is only ever chosen if it beats tagging its words O. Running sums find the few

@@ -1,6 +1,7 @@
 """Make a text's entities agree with each other, which a network reading locally cannot."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from spacy.strings import StringStore
 
@@ -14,7 +15,7 @@ _Phrase = tuple[int, ...]
 
 
 def harmonise(
-    entities: list[Entity], orths: list[int], taken: list[int], strings: StringStore
+    entities: list[Entity], orths: list[int], taken: Sequence[int], strings: StringStore
 ) -> list[Entity]:
     """Tag a phrase wherever it stands if it abbreviates an entity or is often enough tagged.
 

@@ -5,31 +5,52 @@ from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
-from spacy.attrs import IS_SPACE, ORTH
+from spacy.attrs import ENT_IOB, IS_SPACE, ORTH, SPACY
 from spacy.lang.lex_attrs import word_shape
 from spacy.tokens import Doc
 from tokenizers import Tokenizer
 
+from .extras import extras, score_of
+from .layout import boxes_at
+
 FEATURES_PER_WORD = 10
 BOUNDARY = 0  # spaCy's id for the empty string: the word before and after every text
+_ATTRIBUTES = [ORTH, IS_SPACE, ENT_IOB, SPACY]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Words:
     """The tokens that are not white space, so that spacing cannot break an entity."""
 
     orths: np.ndarray
     positions: np.ndarray  # each word's index in the Doc
     line_starts: np.ndarray  # whether a line break stands before each word
+    spaces: np.ndarray  # whether white space follows each word
+    taken: Sequence[int] = ()  # the words that others have put in an entity, or blocked
+    boxes: np.ndarray | None = None
 
     @classmethod
     def of(cls, doc: Doc) -> "Words":
-        orths, is_space = doc.to_array([ORTH, IS_SPACE]).T
+        orths, is_space, tags, spaces = doc.to_array(_ATTRIBUTES).T
         line_starts = np.zeros(len(orths) + 1, dtype=bool)
         for position in is_space.nonzero()[0].tolist():
             line_starts[position + 1] = not {"\n", "\r"}.isdisjoint(doc[position].text)
+            spaces[position - 1] = True
         positions = (is_space == 0).nonzero()[0]
-        return cls(orths[positions], positions, line_starts[positions])
+        taken: Sequence[int] = ()
+        if np.count_nonzero(tags):
+            is_taken = tags % 2  # B or I
+            for span in doc.ents:  # another of our recognisers may be less sure than this one
+                is_taken[span.start : span.end] = score_of(span) is None
+            taken = is_taken[positions].nonzero()[0].tolist()
+        return cls(
+            orths[positions],
+            positions,
+            line_starts[positions],
+            spaces[positions],
+            taken,
+            boxes_at(doc, positions, extras(doc).get("boxes", ())),
+        )
 
 
 def hash_features(words: Sequence[str], rows: int) -> np.ndarray:

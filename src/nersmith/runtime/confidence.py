@@ -1,0 +1,39 @@
+"""The probability that an entity is right: a logistic function of how clear its tags were."""
+
+import numpy as np
+
+from .decoder import BEGIN, END, INSIDE, SINGLE
+
+# One for each column of `evidence`. Training starts from these and fits them to the dev data.
+DEFAULT_WEIGHTS = (0.0, 0.3, 0.1, 0.0, 0.0, 0.0, 0.0)
+_CLEAREST = 12.0  # a margin above this says nothing more
+
+
+def evidence(scores: np.ndarray, entities: np.ndarray, added: np.ndarray) -> np.ndarray:
+    """A row for each of `entities` (first word, the word after the last, label).
+
+    `added` marks those from the document pass. A word's margin is its tag's lead over the best
+    other tag.
+    """
+    starts, ends, labels = entities.T
+    sizes = ends - starts
+    firsts = sizes.cumsum() - sizes
+    parts = np.full(sizes.sum(), INSIDE)
+    parts[firsts], parts[firsts + sizes - 1] = BEGIN, END
+    parts[firsts[sizes == 1]] = SINGLE
+    each = np.arange(len(parts))
+    rows, tags = (
+        scores[each + (starts - firsts).repeat(sizes)],
+        1 + 4 * labels.repeat(sizes) + parts,
+    )
+    own = rows[each, tags]
+    gains = np.add.reduceat(own - rows[:, 0], firsts).clip(-_CLEAREST, _CLEAREST)
+    rows[each, tags] = -np.inf
+    margins = (own - rows.max(axis=1)).clip(-_CLEAREST, _CLEAREST)
+    least, mean = np.minimum.reduceat(margins, firsts), np.add.reduceat(margins, firsts) / sizes
+    columns = (np.ones(len(sizes)), least, gains, mean, np.log(sizes), added, added * least)
+    return np.array(columns).T
+
+
+def probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-(evidence * weights).sum(axis=1)))
