@@ -1,8 +1,7 @@
 """Documents as spaCy Docs, and the DocBin files that hold them.
 
 Entities are `doc.ents`, and tokens under a hint have missing annotation, so any spaCy tool
-reads the file rightly. All else lives in the attributes of an empty span group, the one place
-that a default DocBin keeps.
+reads the file rightly. All else is in the Doc's `runtime.extras`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,15 +11,16 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
-from spacy.tokens import Doc, DocBin, SpanGroup
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from nersmith.documents import Box, Document, Entity, Hint
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
+from nersmith.runtime.extras import extras, set_extras
 from nersmith.runtime.tokenizer import RuleTokenizer
 
-KEY = "nersmith"
 FORMAT_VERSION = 1
 _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)
 
@@ -33,6 +33,14 @@ def token_offsets(doc: Doc) -> tuple[np.ndarray, np.ndarray]:
 def covering(offsets: tuple[np.ndarray, np.ndarray], start: int, end: int) -> slice:
     """The tokens that share a character with the range."""
     return slice(offsets[1].searchsorted(start, "right"), offsets[0].searchsorted(end))
+
+
+def make_doc(nlp: Language, document: Document) -> Doc:
+    """What a pipeline is given: the text and its boxes, and none of the annotation."""
+    doc = nlp.make_doc(document.text)
+    if document.boxes:
+        set_extras(doc, boxes=document.boxes)
+    return doc
 
 
 def annotate(doc: Doc, document: Document) -> Doc:
@@ -51,21 +59,22 @@ def annotate(doc: Doc, document: Document) -> Doc:
             tags[tokens] = _MISSING, 0
             inexpressible.append(entity)
     doc.from_array([ENT_IOB, ENT_TYPE], tags)
-    extras = {
+    kept = {
         "hints": document.hints,
         "inexpressible": inexpressible,
         "boxes": document.boxes,
         "group": document.group,
         "lang": document.lang,
+        "weak": document.weak,
     }
-    if attrs := {name: value for name, value in extras.items() if value}:
-        doc.spans[KEY] = SpanGroup(doc, name=KEY, attrs={"format": FORMAT_VERSION, **attrs})
+    if attrs := {name: value for name, value in kept.items() if value}:
+        set_extras(doc, format=FORMAT_VERSION, **attrs)
     return doc
 
 
 def to_document(doc: Doc) -> Document:
     """The reverse of `annotate`, for any Doc: missing annotation becomes a hint."""
-    attrs = doc.spans[KEY].attrs if KEY in doc.spans else {}
+    attrs = extras(doc)
     if attrs.get("format", FORMAT_VERSION) > FORMAT_VERSION:
         raise NersmithError(
             f"The corpus has format {attrs['format']} and this release reads up to "
@@ -82,6 +91,7 @@ def to_document(doc: Doc) -> Document:
         boxes=[Box(*box) for box in attrs.get("boxes", ())],
         group=attrs.get("group"),
         lang=attrs.get("lang"),
+        weak=attrs.get("weak", False),
     )
     missing = doc.to_array(ENT_IOB) == _MISSING
     if missing.any():

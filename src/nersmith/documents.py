@@ -1,8 +1,14 @@
 """A text whose annotations have passed the repair policy."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from nersmith.records import Place
+
+_SPACE = re.compile(r"\s+")
 
 
 class Entity(NamedTuple):
@@ -15,7 +21,8 @@ class Hint(NamedTuple):
     """What the loss may assume about the tokens in a range of characters.
 
     `tags` are the tags allowed there, such as "O" and "B-DRUG"; None leaves them as annotated.
-    `weight` runs from 0, nothing is known, to 1, certain. A later hint overrides an earlier one.
+    `weight` runs from 0, nothing is known, to 1, certain. A later hint overrides an earlier one,
+    and an entity overrides both.
     """
 
     start: int
@@ -45,8 +52,23 @@ class Document:
     boxes: list[Box] = field(default_factory=list)
     group: str | None = None  # documents of one group stay in one part of a split
     lang: str | None = None
+    weak: bool = False  # labelled by a term list; the first hint then covers the whole text
+    place: "Place | None" = field(default=None, compare=False)  # where it was read; not stored
+    position: int = field(default=0, compare=False)  # among the input's texts, from 0
+    lines: dict[int, int] = field(default_factory=dict, compare=False)  # of spans, by their start
 
 
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in letter case and spacing."""
     return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=8).hexdigest()
+
+
+def context(text: str, start: int, end: int, width: int = 60) -> tuple[str, str, str]:
+    """The words before, in and after a span, on one line."""
+    before, after = text[max(0, start - width) : start], text[end : end + width]
+    if start > width:
+        before = "…" + before[before.find(" ") + 1 :]
+    if end + width < len(text):
+        after = (after.rpartition(" ")[0] or after) + "…"
+    inside = text[start:end] if end - start <= 8 * width else text[start : start + 8 * width] + "…"
+    return _SPACE.sub(" ", before), _SPACE.sub(" ", inside), _SPACE.sub(" ", after)

@@ -1,6 +1,6 @@
 """Annotations as a file gives them, before any check."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -20,8 +20,8 @@ class Place(NamedTuple):
     def at(self, number: int) -> "Place":
         return Place(self.file, number, self.unit)
 
-    def error(self, message: str) -> NersmithError:
-        return NersmithError(f"{self}: {message}")
+    def error(self, message: str, kind: type[NersmithError] = NersmithError) -> NersmithError:
+        return kind(f"{self}: {message}")
 
 
 class Fault(StrEnum):
@@ -53,6 +53,9 @@ class Record:
     fields: Mapping[str, Any] = field(default_factory=dict)  # what a group can be named by
     group: str | None = None
     lang: str | None = None
+    tags: Sequence[str] = ()  # like `words`
+    words: list[tuple[int, int]] = field(default_factory=list)  # only if `ReadOptions.by_sentence`
+    weak: bool = False
     # The offsets are the file's own, as annotation tools write them, and not computed by us.
     exported: bool = False
     rejected: bool = False

@@ -46,9 +46,12 @@ def apply_policy(inputs: Iterable[list[Record]], policy: Policy) -> tuple[list[D
             used.append(case)
     reconcile_copies(used)
     documents = []
+    texts = (record for record, _ in cases if not record.second_opinion)
+    positions = {id(record): position for position, record in enumerate(texts)}
     for record, rulings in used:
         if not record.second_opinion:
             documents.append(_document(record, rulings, policy, account))
+            documents[-1].position = positions[id(record)]
             continue
         for ruling in rulings:
             if ruling.stands:
@@ -124,6 +127,9 @@ def _document(record: Record, rulings: list[Ruling], policy: Policy, account: Ac
         boxes=[_upright(box, record, account) for box in record.boxes],
         group=record.group if policy.group is None else _group(record, policy.group),
         lang=record.lang,
+        weak=record.weak,
+        place=record.place,
+        lines={r.start: r.span.line for r in rulings if r.span.line},
     )
 
 

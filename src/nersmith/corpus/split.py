@@ -25,15 +25,15 @@ def split(documents: list[Document], given: dict[str, list[Document] | None], se
     wanted = [name for name, part in given.items() if part is None]
     prints = [fingerprint(document.text) for document in documents]
     units = [document.group or text for document, text in zip(documents, prints, strict=True)]
-    draws = {unit: _draw(seed, unit) for unit in units}
+    draws = {unit: draw(seed, unit) for unit in units}
     if len(draws) <= len(wanted):
         raise NersmithError(
             f"{len(draws)} distinct text(s) or group(s) cannot be split into {TRAIN} and "
             f"{' and '.join(wanted)}. Add examples, or name a file for each part."
         )
     homes = {
-        unit: next((name for name in wanted if _RANGES[name][0] <= draw < _RANGES[name][1]), TRAIN)
-        for unit, draw in draws.items()
+        unit: next((name for name in wanted if _RANGES[name][0] <= drawn < _RANGES[name][1]), TRAIN)
+        for unit, drawn in draws.items()
     }
     result = Split({TRAIN: [], **{name: part or [] for name, part in given.items()}})
     for name in (TRAIN, *wanted):
@@ -67,6 +67,6 @@ def split(documents: list[Document], given: dict[str, list[Document] | None], se
     return result
 
 
-def _draw(seed: int, unit: str) -> float:
+def draw(seed: int, unit: str) -> float:
     digest = hashlib.blake2b(f"{seed} {unit}".encode(), digest_size=8).digest()
     return int.from_bytes(digest) / 2**64

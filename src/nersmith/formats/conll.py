@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
+from nersmith.errors import NoAnnotations
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.sentences import Sentence, to_records
 from nersmith.formats.tags import OUTSIDE, PREFIXED
@@ -18,6 +19,7 @@ _NEW_DOCUMENT = re.compile(r"#\s*(newdoc|begin document)\b")
 _TEXT = re.compile(r"#\s*text\s*=\s?(.*)")
 _COMMENT = re.compile(r"#+(\s+\S|\s*[\w.]+\s*=|\s*$)")
 _NUMBER = re.compile(r"-?[\d.,]+")
+_UNTAGGED_BOX = re.compile(r"^(\S+)([ \t])(?=\s*(?:[\d.]+\s+){3}[\d.]+\s*$)")
 _CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 _SAMPLE_LINES = 5_000
 
@@ -32,6 +34,8 @@ class _Layout:
 
 
 def read_conll(lines: list[str], file: str, options: ReadOptions) -> list[Record]:
+    if not options.needs_labels:
+        lines = [_UNTAGGED_BOX.sub(r"\1\2O\2", line) for line in lines]
     layout = _find_layout(lines, Place(file), options)
     sentences: list[Sentence] = []
     rows: list[list[str]] = []
@@ -111,7 +115,9 @@ def _find_layout(lines: list[str], place: Place, options: ReadOptions) -> _Layou
     rows = [split(line) for line in sample]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width = widths.most_common(1)[0][0] if widths else 0
-    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    fitting = [row for row in rows if len(row) == width]
+    is_prose = width > 5 and 2 * len(fitting) <= len(rows)
+    columns = [] if is_prose else list(zip(*fitting, strict=True))
     tag = _tag_column(columns, place, options)
     following = columns[tag + 1 : tag + 5]
     has_boxes = len(following) == 4 and all(
@@ -147,7 +153,8 @@ def _tag_column(columns: list[tuple[str, ...]], place: Place, options: ReadOptio
         raise place.error(
             "the format is not recognised: it is not JSON, PubTator, a table with a header such "
             "as sentence_id, words, labels, or CoNLL with a column of tags such as O and B-DRUG. "
-            "See docs/formats.md; --format, --tag-column and --encoding may help."
+            "See docs/formats.md; --format, --tag-column and --encoding may help.",
+            NoAnnotations,
         )
     labels = {
         index: {cell[2:] for cell in columns[index] if cell not in OUTSIDE} for index in candidates

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from numbers import Integral
 from typing import Any
 
 from nersmith.records import Place, shorten
@@ -50,6 +51,8 @@ def as_offset(value: Any, place: Place) -> int:
     """Spreadsheets and pandas turn 12 into 12.0 or "12"."""
     if type(value) is int:
         return value
+    if isinstance(value, Integral) and not isinstance(value, bool):  # numpy's
+        return int(value)
     if isinstance(value, float | str) and re.fullmatch(r"\s*-?[0-9]{1,15}(\.0*)?\s*", str(value)):
         return int(float(value))
     raise place.error(f"the offset {shorten(value)} is not a whole number. Mend it.")

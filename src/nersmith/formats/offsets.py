@@ -3,6 +3,7 @@
 from typing import Any
 
 from nersmith.documents import Hint
+from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats.fields import as_label, as_list, as_offset, expect, first, plain_keys
 from nersmith.formats.surfaces import Mention
 from nersmith.records import Place, Record, Span, shorten
@@ -36,7 +37,8 @@ def read_object(fields: dict[str, Any], place: Place) -> Parsed:
     if text is None and "pattern" in fields:
         raise place.error("this is a match pattern, not an annotated text. Name the annotations.")
     if text is None:
-        raise place.error(f'the record has no "text", only {shorten(list(fields))}. Add it.')
+        kind = NoAnnotations if fields.keys().isdisjoint(SPAN_KEYS) else NersmithError
+        raise place.error(f'the record has no "text", only {shorten(list(fields))}. Add it.', kind)
     record = Record(text, place, fields=fields, exported=True)
     lists = [fields[key] for key in SPAN_KEYS if isinstance(fields.get(key), list | tuple | dict)]
     if not lists:  # Label Studio names the list after the project's own control

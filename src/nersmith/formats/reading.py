@@ -2,19 +2,20 @@
 
 import re
 from functools import partial
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 
-from nersmith.errors import NersmithError
-from nersmith.formats import tables
+from nersmith.errors import NersmithError, NoAnnotations
+from nersmith.formats import tables, tesseract
 from nersmith.formats.brat import read_brat
 from nersmith.formats.conll import read_conll
 from nersmith.formats.json_values import Located, parse_json, parse_python
 from nersmith.formats.options import RECORD_FORMATS, ReadOptions
 from nersmith.formats.pubtator import PASSAGE, read_pubtator
 from nersmith.formats.schemas import read_values
-from nersmith.formats.sources import Source, decode, find_sources, split_lines
-from nersmith.formats.stored import read_stored
+from nersmith.formats.sources import ENCODING_REMEDY, Source, decode, find_sources, split_lines
+from nersmith.formats.stored import read_objects, read_stored
 from nersmith.formats.table_schemas import is_header, read_table
 from nersmith.records import Place, Record
 
@@ -24,19 +25,22 @@ _HEAD = 20_000  # the characters that a format is recognised by
 # A lone bracket followed by a tag is a word of a CoNLL file.
 _JSON = re.compile(r"""\s*(\[\s*([\[{("'\]#]|null|None|$)|\{\s*["'}]|\(\s*["'])""")
 _PYTHON = re.compile(r"^[^\W\d]\w* *(:[^=\n]+)?= *[\[({]|\A(\s*#.*\n)+\s*\[\s*[\[({]", re.MULTILINE)
-_ZLIB, _ZIP, _PARQUET, _OLD_EXCEL = b"x\x9c", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
+_ZLIB, _OLD_EXCEL = b"x\x9c", b"\xd0\xcf\x11\xe0"
 
 
 def read_records(data: Path | Any, options: ReadOptions) -> list[Record]:
-    """The records in a file, folder, zip or pandas DataFrame."""
+    """The records in a file, folder, zip, pandas DataFrame, or list of Python objects."""
     if isinstance(data, Path):
         records = _read_sources(find_sources(data), options)
-    else:
+    elif hasattr(data, "columns"):
         records = read_table(tables.from_frame(data), options)
+    else:
+        records = read_objects(data, options)
     for record in records:
-        _check_text(record)
+        for text in (record.text, *(span.label for span in record.spans)):
+            check_text(text, record.place)
     if not any(record.text.strip() for record in records):
-        name = str(data) if isinstance(data, Path) else "the DataFrame"
+        name = str(data) if isinstance(data, Path) else "the data"
         raise Place(name).error("there are no documents in it. Check the path and the export.")
     return records
 
@@ -45,6 +49,7 @@ def _read_sources(sources: list[Source], options: ReadOptions) -> list[Record]:
     texts = {source.name[:-4]: source for source in sources if source.suffix == ".txt"}
     annotated = {source.name[:-4] for source in sources if source.suffix == ".ann"}
     records = []
+    plain = None
     for source in sources:
         stem = source.name[:-4]
         if source.suffix == ".ann":
@@ -58,7 +63,12 @@ def _read_sources(sources: list[Source], options: ReadOptions) -> list[Record]:
                 text = _text(source.read(), source.name, options)
                 records.append(Record(text, Place(source.name), exported=True, unopened=True))
         else:
-            records += _read_file(source.read(), source.name, options)
+            try:
+                records += _read_file(source.read(), source.name, options)
+            except NoAnnotations as error:
+                plain = plain or error
+    if plain:  # beside annotated files, such a file is a fault
+        raise NersmithError(str(plain)) if records else plain
     return records
 
 
@@ -75,11 +85,11 @@ def _read_file(data: bytes, name: str, options: ReadOptions) -> list[Record]:
         )
     if forced == "docbin" or data.startswith(_ZLIB) or name.endswith(".spacy"):
         return read_stored(data, name)
-    if data.startswith(_PARQUET):
-        return read_table(tables.from_parquet(data, name), options)
+    if data.startswith(tables.PARQUET):
+        return read_table(tables.from_parquet(BytesIO(data), name), options)
     if data.startswith(_OLD_EXCEL):
         raise Place(name).error("this is Excel's old format, or has a password. Save it as .xlsx.")
-    if data.startswith(_ZIP):
+    if data.startswith(tables.EXCEL):
         sheets = tables.from_excel(data, name, has_header)
         if not sheets:
             raise _no_header(name)
@@ -89,6 +99,8 @@ def _read_file(data: bytes, name: str, options: ReadOptions) -> list[Record]:
     head = text.lstrip()[:_HEAD]
     if not head:
         return []
+    if head.startswith(tesseract.HEADER) and not options.needs_labels:
+        return tesseract.read_tesseract(split_lines(text), name, options)
     if forced in (None, "json", "python", *RECORD_FORMATS) and (
         forced in ("json", "python") or _JSON.match(head) or _PYTHON.search(head)
     ):
@@ -96,7 +108,7 @@ def _read_file(data: bytes, name: str, options: ReadOptions) -> list[Record]:
     if forced == "pubtator" or (not forced and PASSAGE.match(head)):
         return read_pubtator(split_lines(text), name)
     if forced != "conll":
-        if table := tables.from_text(text, name, has_header):
+        if table := tables.from_lines(StringIO(text, newline=""), name, has_header, of_words=True):
             return read_table(table, options)
         if forced == "table" or name.lower().endswith(".csv"):
             raise _no_header(name)
@@ -122,19 +134,21 @@ def _values(text: str, name: str, forced: str | None) -> list[Located]:
 def _no_header(name: str) -> NersmithError:
     return Place(name).error(
         "no header was found. Put one above the rows, naming the columns sentence_id, words and "
-        "labels, or text and entities. If there is one, check --encoding."
+        "labels, or text and entities. If there is one, check --encoding.",
+        NoAnnotations,
     )
 
 
-def _check_text(record: Record) -> None:
-    if len(record.text) > LONGEST_TEXT:
-        raise record.place.error(
-            f"the text has {len(record.text):,} characters and the limit is {LONGEST_TEXT:,}. "
+def check_text(text: str, place: Place) -> None:
+    if len(text) > LONGEST_TEXT:
+        raise place.error(
+            f"the text has {len(text):,} characters and the limit is {LONGEST_TEXT:,}. "
             "Split it into several."
         )
-    for text in (record.text, *(span.label for span in record.spans)):
-        if not text.isascii() and (half := _SURROGATE.search(text)):
-            raise record.place.error(
-                f"{half[0]!a} at character {half.start()} is half of a character, probably of an "
-                "emoji that was cut. Replace it with a space."
-            )
+    if not text.isascii() and (half := _SURROGATE.search(text)):
+        if "\udc80" <= half[0] <= "\udcff":  # how Python hands on a byte that it cannot decode
+            raise place.error(f"character {half.start()} cannot be decoded. {ENCODING_REMEDY}")
+        raise place.error(
+            f"{half[0]!a} at character {half.start()} is half of a character, probably of an "
+            "emoji that was cut. Replace it with a space."
+        )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nersmith.errors import NoAnnotations
 from nersmith.formats import offsets, tokens
 from nersmith.formats.dataturks import read_dataturks
 from nersmith.formats.fields import expect, plain_keys
@@ -27,7 +28,7 @@ def read_values(values: list[Located], options: ReadOptions) -> list[Record]:
         fields = plain_keys(expect(value, dict, place, "a record with a text and its entities"))
         match forced or _schema(fields):
             case "tokens":
-                sentences.append(tokens.read_tagged_words(fields, place))
+                sentences.append(tokens.read_tagged_words(fields, place, options.needs_labels))
             case "spacy-v2":  # whose own converter puts a whole corpus into one document
                 sentences += tokens.read_spacy_v2(fields, place, grouped=len(values) > 1)
             case "label-studio" if isinstance(fields.get("data"), dict):
@@ -39,11 +40,14 @@ def read_values(values: list[Located], options: ReadOptions) -> list[Record]:
     place_mentions(parsed)
     records = [record for record, _ in parsed] + read_tasks(tasks)
     records += to_records(sentences, options, tags_called="ner_tags")
-    if records and all(record.unopened for record in records):
+    if options.needs_labels and records and all(record.unopened for record in records):
         raise (
             records[0]
             .place.at(0)
-            .error('no record has annotations. Put them under "entities", as [start, end, label].')
+            .error(
+                'no record has annotations. Put them under "entities", as [start, end, label].',
+                NoAnnotations,
+            )
         )
     return sorted(records, key=lambda record: record.place.number)
 

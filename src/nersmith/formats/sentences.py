@@ -40,7 +40,8 @@ def to_records(
 ) -> list[Record]:
     tags = chain.from_iterable(sentence.tags for sentence in sentences)
     scheme = TagScheme(tags, options.tag_names, called=tags_called)
-    return [_record(document, scheme, options) for document in _documents(sentences)]
+    documents = ([one] for one in sentences) if options.by_sentence else _documents(sentences)
+    return [_record(document, scheme, options) for document in documents]
 
 
 def _documents(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
@@ -75,6 +76,9 @@ def _record(sentences: list[Sentence], scheme: TagScheme, options: ReadOptions) 
                 corners, sentence.page_size or options.page_size, sentence.place_of(index)
             )
             record.boxes.append(Box(start, start + len(words[index]), *box))
+        if options.by_sentence:
+            record.words = [(at, at + len(word)) for at, word in zip(starts, words, strict=False)]
+            record.tags = sentence.tags
         parts.append(text)
         length += len(text)
     record.text = "".join(parts)

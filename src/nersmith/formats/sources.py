@@ -16,11 +16,15 @@ from nersmith.records import Place
 
 LARGEST_FILE = 2**30
 ACCOUNT_SUFFIX = ".account.csv"
+ENCODING_REMEDY = (
+    "Name the file's encoding with --encoding: Windows programs often write cp1252, and Excel's "
+    "'Unicode text' is utf-16."
+)
 _NOT_DATA = (
     ".md", ".conf", ".cfg", ".ini", ".db", ".yml", ".yaml", ".pdf", ".png", ".jpg", ".jpeg",
     ".tif", ".tiff", ACCOUNT_SUFFIX,
 )  # fmt: skip
-_DAMAGED = (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError)
+DAMAGED = (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -41,8 +45,8 @@ class Source:
                     data = file.read()
             if data.startswith(b"\x1f\x8b"):
                 data = gzip.GzipFile(fileobj=BytesIO(data)).read(LARGEST_FILE + 1)
-        except (OSError, *_DAMAGED) as error:
-            raise _unreadable(self.name, error) from error
+        except (OSError, *DAMAGED) as error:
+            raise unreadable(self.name, error) from error
         if max(self.size, len(data)) > LARGEST_FILE:
             raise Place(self.name).error("it is larger than the limit of 1 GiB. Split it up.")
         return data
@@ -53,8 +57,7 @@ def decode(data: bytes, name: str, encoding: str) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         raise Place(name, data.count(b"\n", 0, error.start) + 1).error(
-            f"the bytes here are not {encoding}. Name the file's encoding with --encoding: Windows "
-            "programs often write cp1252, and Excel's 'Unicode text' is utf-16."
+            f"the bytes here are not {encoding}. {ENCODING_REMEDY}"
         ) from error
     except (LookupError, UnicodeError) as error:
         raise NersmithError(f"{name} cannot be read with --encoding {encoding}: {error}") from error
@@ -77,8 +80,8 @@ def find_sources(path: Path) -> list[Source]:
         if path in pair and all(file.is_file() for file in pair):
             return [_on_disk(file) for file in pair]
         return [_on_disk(path)]
-    except (OSError, *_DAMAGED) as error:
-        raise _unreadable(str(path), error) from error
+    except (OSError, *DAMAGED) as error:
+        raise unreadable(str(path), error) from error
 
 
 def _on_disk(path: Path) -> Source:
@@ -99,6 +102,6 @@ def _is_data(path: PurePath) -> bool:
     return not (hidden or name.endswith(_NOT_DATA) or name.startswith(("readme", "licen")))
 
 
-def _unreadable(name: str, error: Exception) -> NersmithError:
+def unreadable(name: str, error: Exception) -> NersmithError:
     reason = getattr(error, "strerror", None) or error
     return Place(name).error(f"cannot be read ({reason}). Check the path, or copy the file again.")

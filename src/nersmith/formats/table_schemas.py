@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nersmith.errors import NoAnnotations
 from nersmith.formats import offsets, tokens
 from nersmith.formats.conll import DOCSTART
 from nersmith.formats.fields import plain_name
@@ -18,16 +19,20 @@ _WORDS = ("words", "word", "tokens", "token", "form", "text")
 _TAGS = ("nertags", "nertag", "ner", "labels", "label", "tags", "tag", "bio", "iob", "entity")
 _SENTENCES = (
     "sentenceid", "sentence", "sentid", "sentenceidx", "sentenceno", "sentencenumber", "sent",
+    "pageid",
 )  # fmt: skip
 _DOCUMENTS = ("documentid", "docid", "document", "doc")
 _CORNERS = (("x0", "xo"), ("y0", "yo"), ("x1",), ("y1",))
 _PAGE = (("pagewidth", "imagewidth"), ("pageheight", "imageheight"))
 _LISTS = {*offsets.SPAN_KEYS, *tokens.WORD_KEYS, *tokens.TAG_KEYS, *tokens.BOX_KEYS}
+_NO_TAGS = "nersmithoutside"  # the column added where tags are not wanted
 _FULL_STOPS = frozenset(".!?。！？")
 
 
 def is_header(names: list[str], options: ReadOptions) -> bool:
-    tags = (*_TAGS, *offsets.SPAN_KEYS, plain_name(options.tag_column or "tag"))
+    tags: tuple[str, ...] = (*_TAGS, *offsets.SPAN_KEYS, plain_name(options.tag_column or "tag"))
+    if not options.needs_labels:
+        tags += (*_CORNERS[0], *tokens.BOX_KEYS)
     return any(name in (*_WORDS, *offsets.TEXT_KEYS) for name in names) and any(
         name in tags for name in names
     )
@@ -37,16 +42,28 @@ def read_table(table: Table, options: ReadOptions) -> list[Record]:
     if not is_header(table.header, options):
         raise table.place.error(
             f"the columns are {shorten(table.header, 200)}. Name them sentence_id, words and "
-            "labels, or text and entities."
+            "labels, or text and entities.",
+            NoAnnotations,
         )
     options = replace(options, tag_names=options.tag_names or table.tag_names)
     rows = list(table.rows)
+    if not options.needs_labels and _column(table, _CORNERS[0]) is not None:
+        table = Table(table.place, [*table.names, _NO_TAGS], ())
+        rows = [(number, cells and [*cells, "O"]) for number, cells in rows]
+        options = replace(options, tag_column=_NO_TAGS)
     chosen = () if options.tag_column is None else (plain_name(options.tag_column),)
     if chosen and chosen[0] not in table.header:
         raise table.place.error(f"there is no column {options.tag_column!r}. Check --tag-column.")
     word, tag = _column(table, _WORDS), _column(table, chosen or _TAGS)
     if word is None or tag is None or any(_is_list(cells[tag]) for _, cells in rows if cells):
         return _read_texts(table, rows, options, tag if chosen else None)
+    filled = [cell_text(cells[word]) for _, cells in rows[:1000] if cells]
+    if 2 * sum(cell.count(" ") > 2 for cell in filled) > len(filled):
+        raise table.place.error(
+            f"the column {table.names[word]!r} holds whole texts, so {table.names[tag]!r} must "
+            "list their entities, as [[start, end, label], ...].",
+            NoAnnotations,
+        )
     return to_records(list(_read_words(table, rows, word, tag)), options)
 
 
@@ -115,7 +132,8 @@ def _sentences(table: Table, rows: list[Row], word: int, tag: int) -> Iterator[l
     if (sentence := _column(table, _SENTENCES)) is not None:
         yield from _by_id(table, [rows[index] for index in filled], sentence)
         return
-    has_blanks = filled[-1] - filled[0] >= len(filled)
+    is_page = _column(table, _CORNERS[0]) is not None
+    has_blanks = is_page or filled[-1] - filled[0] >= len(filled)
     current: list[Row] = []
     for number, cells in rows:
         if cells:

@@ -16,16 +16,18 @@ _PAGE_KEYS = (("pagewidth", "imagewidth", "width"), ("pageheight", "imageheight"
 
 def has_tagged_words(fields: dict[str, Any]) -> bool:
     words, tags = (first(fields, keys, list | tuple) for keys in (WORD_KEYS, TAG_KEYS))
-    if words is None or (tags is None and "text" in fields):
+    if words is None or (tags is None and "text" in fields and not first(fields, BOX_KEYS)):
         return False
     return not any(
         isinstance(item, list | tuple | dict) for item in (*words[:1], *(tags or ())[:1])
     )
 
 
-def read_tagged_words(fields: dict[str, Any], place: Place) -> Sentence:
+def read_tagged_words(fields: dict[str, Any], place: Place, needs_labels: bool) -> Sentence:
     words = _strings(first(fields, WORD_KEYS), place, "tokens")
-    tags = _strings(first(fields, TAG_KEYS), place, "ner_tags")
+    tags = (
+        _strings(first(fields, TAG_KEYS), place, "ner_tags") if needs_labels else ["O"] * len(words)
+    )
     boxes = as_list(first(fields, BOX_KEYS), place, "bboxes")
     for name, listed in (("ner_tags", tags), ("bboxes", boxes or words)):
         if len(listed) != len(words):
