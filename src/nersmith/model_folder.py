@@ -1,18 +1,21 @@
 """What a trained folder holds besides the spaCy pipeline, and how to open it."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nersmith.documents import Document, fingerprint
 from nersmith.errors import NersmithError
+from nersmith.files import replacing
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-BEST = "model-best"
+BEST, LAST = "model-best", "model-last"
 META_KEY = "nersmith"
 # Neither file is packaged. Both go when the folder is replaced, so they cannot outlive the model.
-SEEN_TEXTS = "seen-texts.json"  # fingerprints of the train and dev texts
+SEEN_TEXTS = "seen-texts.json"  # fingerprints of the train and dev texts, and of entities
 EVALUATION = "evaluation.json"  # the latest scores on other data
 
 
@@ -39,3 +42,30 @@ def read_json(folder: Path, name: str) -> Any:
         return json.loads(path.read_bytes()) if path.is_file() else None
     except ValueError as error:
         raise NersmithError(f"{path} is damaged. Train the model again.") from error
+
+
+def count_seen(folder: Path, documents: list[Document]) -> dict[str, int] | None:
+    """How many of the documents the model was trained on, or chosen with, if that is recorded."""
+    seen = read_json(folder, SEEN_TEXTS)
+    if seen is None:
+        return None
+    texts = [fingerprint(document.text) for document in documents]
+    return {part: sum(map(set(seen[part]).__contains__, texts)) for part in ("train", "dev")}
+
+
+def record_for_card(folder: Path, metrics: dict[str, Any]) -> None:
+    """Keep the scores with the model, unless they are mostly on texts that it has seen."""
+    if metrics["seen"] is not None and 2 * sum(metrics["seen"].values()) < metrics["documents"]:
+        with suppress(OSError), replacing(folder / EVALUATION) as draft:  # it may be read-only
+            draft.write_text(json.dumps(metrics), encoding="utf-8")
+
+
+def check_gate(metrics: dict[str, Any] | None, least_f1: float) -> None:
+    if not least_f1:
+        return
+    if metrics is None or metrics["basis"] != "gold":
+        raise NersmithError("--min-f1 needs a score on annotated data that the model has not seen.")
+    if metrics["ents_f"] < least_f1:
+        raise NersmithError(
+            f"F1 is {100 * metrics['ents_f']:.2f}, below the {100 * least_f1:g} of --min-f1."
+        )

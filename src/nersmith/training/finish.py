@@ -3,39 +3,74 @@
 import json
 import platform
 import shutil
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import load_config
+from thinc.api import require_cpu
 
 from nersmith.docbin import read_docbin
-from nersmith.documents import Document, fingerprint
+from nersmith.documents import fingerprint
 from nersmith.errors import NersmithError
-from nersmith.evaluation.evaluate import evaluate
+from nersmith.evaluation.evaluate import entity_prints
+from nersmith.evaluation.judging import judge_all
+from nersmith.evaluation.scores import score, spacy_scores
 from nersmith.files import replacing, sha256
-from nersmith.model_folder import BEST, META_KEY, SEEN_TEXTS, load_pipeline
+from nersmith.model_folder import BEST, LAST, META_KEY, SEEN_TEXTS, load_pipeline, read_json
 from nersmith.training.component import TrainableRecognizer
+from nersmith.training.tuning import tune
 
 _LIBRARIES = ("nersmith", "spacy", "thinc", "torch", "onnxruntime", "numpy")
 
 
-def finish(staging: Path, output: Path, config_file: Path) -> dict[str, Any]:
-    """Move the best checkpoint in `staging` to `output`/model-best; return its dev scores."""
+Assemble = Callable[[Language], Language]
+
+
+def finish(
+    staging: Path, output: Path, config_file: Path, assemble: Assemble | None = None
+) -> dict[str, Any]:
+    """Move the best checkpoint in `staging` to `output`/model-best; return its meta.
+
+    `assemble` adds to the tuned pipeline what was not trained: rules, or an earlier model.
+    """
     if staging.resolve() == output.resolve():
         raise NersmithError(f"{staging} is both the staging and the output folder. Name two.")
-    nlp = load_pipeline(staging / BEST)
-    config = nlp.config.interpolate()
+    last_meta = read_json(staging / LAST, "meta.json")
+    if last_meta is None:
+        raise NersmithError(f"{staging} holds no finished run of `spacy train`. Train again.")
+    config = load_config(staging / LAST / "config.cfg", interpolate=True)
     paths = {part: Path(config["paths"][part]) for part in ("train", "dev")}
     parts = {part: read_docbin(path) for part, path in paths.items()}
-    scores = _settle_document_pass(nlp, parts["dev"])
+    # Agreement with a term list would choose whatever memorised that list best.
+    weak = all(document.weak for document in parts["dev"])
+    require_cpu()  # the model is tuned and scored as it will ship
+    nlp = load_pipeline(staging / (LAST if weak else BEST))
+    for name, component in nlp.pipeline:
+        if isinstance(component, TrainableRecognizer):
+            component.export()
+            settings = nlp.get_pipe_config(name)
+            if not weak:
+                tune(nlp, component, parts["dev"], free_pass=settings["document_pass"] is None)
+            settings["document_pass"] = component.document_pass
+    scores = spacy_scores(score(judge_all(nlp, parts["dev"])))
+    nlp.meta[META_KEY] = last_meta.get(META_KEY, {}) | {"basis": "agreement" if weak else "gold"}
+    if assemble is not None:
+        nlp = assemble(nlp)
+        ignored = set(nlp.meta[META_KEY].get("optional_labels", ())) - {
+            e.label for item in parts["dev"] for e in item.entities
+        }
+        scores = scores if weak else spacy_scores(score(judge_all(nlp, parts["dev"], ignored)))
 
-    nlp.meta["performance"] = {name: value for name, value in scores.items() if "ents_" in name}
-    nlp.meta[META_KEY] = nlp.meta.get(META_KEY, {}) | {
+    nlp.meta["performance"] = scores
+    nlp.meta[META_KEY] |= {
         "data": {
             part: {"sha256": sha256(path), "documents": len(parts[part])}
             for part, path in paths.items()
         },
+        "config": config_file.name,
         "config_sha256": sha256(config_file),
         "seed": config["training"]["seed"],
         "versions": {"python": platform.python_version()}
@@ -44,25 +79,12 @@ def finish(staging: Path, output: Path, config_file: Path) -> dict[str, Any]:
     seen = {
         part: sorted({fingerprint(item.text) for item in listed}) for part, listed in parts.items()
     }
+    seen["entities"] = sorted(entity_prints(parts["train"]))
     with replacing(output / BEST) as draft:
         nlp.to_disk(draft)
         (draft / SEEN_TEXTS).write_text(json.dumps(seen), encoding="utf-8")
-    for checkpoint in (BEST, "model-last"):
+    for checkpoint in (BEST, LAST):
         shutil.rmtree(staging / checkpoint, ignore_errors=True)
     if not any(staging.iterdir()):
         staging.rmdir()
-    return scores
-
-
-def _settle_document_pass(nlp: Language, dev: list[Document]) -> dict[str, Any]:
-    """Where the config leaves it open, keep the pass unless the dev score is higher without."""
-    scores = evaluate(nlp, dev)
-    for name, component in nlp.pipeline:
-        settings = nlp.get_pipe_config(name)
-        if isinstance(component, TrainableRecognizer) and settings["document_pass"] is None:
-            component.document_pass = False
-            without = evaluate(nlp, dev)
-            component.document_pass = without["ents_f"] <= scores["ents_f"]
-            settings["document_pass"] = component.document_pass
-            scores = scores if component.document_pass else without
-    return scores
+    return nlp.meta

@@ -1,10 +1,12 @@
 """Carry out a thinc optimizer's settings with torch, which is five times as fast here."""
 
+from collections.abc import Iterable
+
 import torch
 from thinc.api import Optimizer
+from torch import Tensor
 
 from nersmith.errors import NersmithError
-from nersmith.training.network import Network
 
 _ADAGRAD_EPSILON = 1e-8
 
@@ -23,36 +25,49 @@ def check_optimizer(settings: Optimizer) -> None:
 
 
 class Stepper:
-    """Adam for the dense weights; Adagrad for the hashed rows, of which a batch touches few."""
+    """Adam, over groups of weights that each have a multiple of the learning rate."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._dense = [weight for weight in network.parameters() if weight is not network.hashed]
-        self._adam = torch.optim.Adam(self._dense, fused=True)
-        self._squares = torch.zeros_like(network.hashed[:, 0])
+    def __init__(
+        self, groups: list[tuple[Iterable[Tensor], float]], scaler: torch.GradScaler | None = None
+    ) -> None:
+        listed = [
+            {"params": [weight for weight in weights if weight.requires_grad], "scale": scale}
+            for weights, scale in groups
+        ]
+        self._adam = torch.optim.Adam(listed, fused=True)
+        self._weights = [weight for group in self._adam.param_groups for weight in group["params"]]
+        self._scaler = scaler or torch.GradScaler(enabled=False)
 
-    @torch.no_grad()
     def step(self, settings: Optimizer, rate_share: float) -> None:
         check_optimizer(settings)
-        rate = settings.learn_rate * rate_share
-        hashed = self._network.hashed
-        if hashed.grad is None:
-            return
+        self._scaler.unscale_(self._adam)
         if settings.grad_clip:
-            torch.nn.utils.clip_grad_norm_(self._dense, settings.grad_clip, foreach=True)
-        self._adam.param_groups[0].update(
-            lr=rate,
-            betas=(settings.b1, settings.b2),
-            eps=settings.eps,
-            weight_decay=settings.L2,
-            decoupled_weight_decay=settings.L2_is_weight_decay,
-        )
-        self._adam.step()
+            torch.nn.utils.clip_grad_norm_(self._weights, settings.grad_clip, foreach=True)
+        for group in self._adam.param_groups:
+            group.update(
+                lr=settings.learn_rate * rate_share * group["scale"],
+                betas=(settings.b1, settings.b2),
+                eps=settings.eps,
+                weight_decay=settings.L2,
+                decoupled_weight_decay=settings.L2_is_weight_decay,
+            )
+        self._scaler.step(self._adam)
+        self._scaler.update()
+        self._adam.zero_grad()
 
-        sparse = hashed.grad.coalesce()
+
+class RowStepper:
+    """Adagrad, for a table of which a batch touches few rows."""
+
+    def __init__(self, table: Tensor) -> None:
+        self._table, self._squares = table, torch.zeros_like(table[:, 0])
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        if self._table.grad is None:
+            return
+        sparse, self._table.grad = self._table.grad.coalesce(), None
         rows, gradient = sparse.indices()[0], sparse.values()
         self._squares.index_add_(0, rows, gradient.square().mean(dim=1))
-        rate *= self._network.architecture.hashed_learn_scale
         rates = -rate / (self._squares[rows].sqrt() + _ADAGRAD_EPSILON)
-        hashed.index_add_(0, rows, gradient * rates[:, None])
-        self._network.zero_grad()
+        self._table.index_add_(0, rows, gradient * rates[:, None])

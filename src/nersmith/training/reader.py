@@ -1,20 +1,23 @@
 """Examples for `spacy train`, read once and cut into passages that shuffle well."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from spacy.attrs import LOWER
 from spacy.language import Language
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from nersmith.docbin import annotate, covering, read_docbin, token_offsets
+from nersmith.docbin import annotate, covering, make_doc, read_docbin, token_offsets
 from nersmith.documents import Document
 from nersmith.runtime.words import Words
+from nersmith.terms.weak import refine
 from nersmith.training.refusals import as_config_error
 
 _FULL_STOPS = np.array([StringStore()[mark] for mark in ".!?"], dtype=np.uint64)
@@ -27,6 +30,7 @@ _examples: WeakKeyDictionary[Language, dict[tuple, list[Example]]] = WeakKeyDict
 class CorpusReader:
     def __init__(self, path: Path, *, passage_words: int) -> None:
         self._path, self._passage_words = path, passage_words
+        self._for_training = passage_words > 0
 
     def __call__(self, nlp: Language) -> list[Example]:
         known = _examples.setdefault(nlp, {})
@@ -38,14 +42,20 @@ class CorpusReader:
         return known[key]
 
     def _read(self, nlp: Language) -> Iterator[Example]:
-        for document in read_docbin(self._path):
+        documents = read_docbin(self._path)
+        counts: Counter[int] = Counter()
+        for document in documents:
+            if document.weak and self._for_training:
+                counts.update(nlp.make_doc(document.text).to_array(LOWER).tolist())
+        for document in documents:
+            if document.weak and self._for_training:
+                document = refine(nlp.make_doc(document.text), document, counts)
             passages = [document]
             if self._passage_words:
                 cuts = _cuts(nlp.make_doc(document.text), document, self._passage_words)
                 passages = list(_passages(document, cuts)) if cuts else passages
             for passage in passages:
-                reference = annotate(nlp.make_doc(passage.text), passage)
-                yield Example(nlp.make_doc(passage.text), reference)
+                yield Example(make_doc(nlp, passage), annotate(nlp.make_doc(passage.text), passage))
 
 
 def _cuts(doc: Doc, document: Document, least: int) -> list[int]:

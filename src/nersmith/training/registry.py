@@ -8,31 +8,54 @@ from spacy.language import Language
 from spacy.util import registry
 
 from nersmith.errors import NersmithError
+from nersmith.model_folder import META_KEY
 from nersmith.runtime.component import FACTORY_META
-from nersmith.runtime.registry import factory_name
+from nersmith.runtime.registry import factory_name, register_ruler
 from nersmith.training import schedule
+from nersmith.training.bilstm.network import Architecture
 from nersmith.training.component import TrainableRecognizer
-from nersmith.training.network import Architecture
 from nersmith.training.progress import Progress
 from nersmith.training.reader import CorpusReader
 from nersmith.training.refusals import as_config_error
+from nersmith.training.transformer.settings import TransformerSettings
 
 FACTORY = factory_name("nersmith")
 
 
 @Language.factory(
     FACTORY,
-    default_config={"model": {"@architectures": "nersmith.BiLSTM.v1"}, "document_pass": None},
+    default_config={
+        "model": {"@architectures": "nersmith.BiLSTM.v1"},
+        "document_pass": None,
+        "threshold": 0.0,
+        "muted": [],
+    },
     **FACTORY_META,
 )
 def make_recognizer(
-    nlp: Language, name: str, model: Architecture, document_pass: bool | None
+    nlp: Language,
+    name: str,
+    model: Any,
+    document_pass: bool | None,
+    threshold: float,
+    muted: list[str],
 ) -> TrainableRecognizer:
     """With `document_pass` null, the pass is on until the finishing step tries it on dev data."""
-    return TrainableRecognizer(nlp, name, model=model, document_pass=document_pass is not False)
+    return TrainableRecognizer(
+        nlp,
+        name,
+        model=model,
+        document_pass=document_pass is not False,
+        threshold=threshold,
+        muted=muted,
+    )
 
 
+register_ruler("nersmith")
 registry.architectures.register("nersmith.BiLSTM.v1", func=as_config_error()(Architecture))
+registry.architectures.register(
+    "nersmith.Transformer.v1", func=as_config_error()(TransformerSettings)
+)
 
 
 @registry.readers("nersmith.Corpus.v1")
@@ -62,8 +85,12 @@ def size_steps(
 
 @registry.misc("nersmith.eval_frequency.v1")
 @as_config_error()
-def space_evaluations(steps: int, evaluations: int) -> int:
-    _require_at_least(1, max_steps=steps, evaluations=evaluations)
+def space_evaluations(
+    path: str | Path | None, steps: int, dev_words: int, least: int, most: int
+) -> int:
+    """As many evaluations as read `dev_words` in all."""
+    _require_at_least(1, max_steps=steps, least=least, most=most)
+    evaluations = min(most, max(least, dev_words // schedule.count_words(_required(path))))
     return schedule.evaluation_interval(steps, evaluations=evaluations)
 
 
@@ -79,7 +106,7 @@ def make_rate_schedule(steps: int, warm_up: float) -> Callable[[Language, dict[s
         share = schedule.warm_up_and_decay(position["step"], steps=steps, warm_up=warm_up)
         for _, component in nlp.pipeline:
             if isinstance(component, TrainableRecognizer):
-                component.rate_share = share
+                component.rate_share, component.is_idle = share, position["step"] == 0
 
     return scale_rate
 
@@ -87,7 +114,10 @@ def make_rate_schedule(steps: int, warm_up: float) -> Callable[[Language, dict[s
 @registry.loggers("nersmith.Progress.v1")
 def make_logger(steps: int, patience: int) -> Callable[..., Any]:
     def set_up(nlp: Language, stdout: IO[str], stderr: IO[str]) -> tuple[Callable, Callable]:
-        return Progress(stdout, steps=steps, stops_early=patience > 0).log_step, stdout.flush
+        history = nlp.meta.setdefault(META_KEY, {}).setdefault("history", [])
+        return Progress(
+            stdout, history, steps=steps, stops_early=patience > 0
+        ).log_step, stdout.flush
 
     return set_up
 

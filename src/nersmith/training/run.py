@@ -1,84 +1,140 @@
 """Train through spaCy's own loop, in a scratch folder, and finish as the workflow does."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from configparser import Error as ConfigSyntaxError
 from contextlib import contextmanager
-from importlib.resources import files
+from dataclasses import dataclass, field, replace
+from io import StringIO
 from pathlib import Path
+from types import MappingProxyType
 from typing import IO, Any
 
 from catalogue import RegistryError
+from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as run_loop
-from spacy.util import load_config
-from thinc.api import Config, ConfigValidationError, require_gpu
+from spacy.util import load_config, load_config_from_str, set_dot_to_object
+from thinc.api import Config, ConfigValidationError
 
 from nersmith.docbin import write_docbin
 from nersmith.documents import Document
 from nersmith.errors import NersmithError
-from nersmith.training.finish import finish
+from nersmith.model_folder import BEST, load_pipeline
+from nersmith.project_files import ROOT
+from nersmith.training.device import select_device
+from nersmith.training.finish import Assemble, finish
 from nersmith.training.refusals import refuse_unknown_settings
 
-CONFIGS = {"fast": "config.cfg", "stock": "stock.cfg"}
+CONFIGS = {
+    "fast": "config.cfg",
+    "transformer": "transformer.cfg",
+    "layout": "layout.cfg",
+    "stock": "stock.cfg",
+}
 
 
 def find_config(name: str) -> Path:
     if name in CONFIGS:
-        return Path(str(files("nersmith.configs") / CONFIGS[name]))
+        return ROOT / "configs" / CONFIGS[name]
     if not Path(name).is_file():
         raise NersmithError(f"--config {name} is neither {', '.join(CONFIGS)}, nor a file.")
     return Path(name)
 
 
-def train(
-    parts: dict[str, list[Document]],
-    output: Path,
-    *,
-    config_file: Path,
-    overrides: dict[str, Any],
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    config: str | None = None  # a name or a file; by default the fast one
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    gpu_id: int = -1
+    sections: Mapping[str, Any] = field(default_factory=dict)  # replaced whole, before overrides
+
+    def changed(self, overrides: Mapping[str, Any]) -> "Recipe":
+        """With other defaults. What the user has set stands."""
+        return replace(self, overrides={**overrides, **self.overrides})
+
+    def for_weak_labels(self) -> "Recipe":
+        if self.load()["components"].get("ner", {}).get("factory") == "ner":
+            raise NersmithError(
+                "spaCy's own recogniser cannot learn from words that are only probably outside. "
+                "Leave out --config."
+            )
+        return self
+
+    @property
+    def file(self) -> Path:
+        return find_config(self.config or "fast")
+
+    def load(self, paths: Mapping[str, str] = MappingProxyType({})) -> Config:
+        with _config_errors(self.file):
+            config = load_config(self.file)
+            for name, section in self.sections.items():
+                set_dot_to_object(config, name, section)
+            # spaCy accepts any new name in these two sections, where a misspelt one does nothing.
+            for name in self.overrides:
+                section, _, key = name.partition(".")
+                if section in ("paths", "system") and key not in config.get(section, {}):
+                    raise NersmithError(f"--{name} is not a setting of {self.file.name}.")
+            escaped = {name: path.replace("$", "$$") for name, path in paths.items()}
+            config = load_config_from_str(
+                config.to_str(interpolate=False), {**self.overrides, **escaped}
+            )
+            refuse_unknown_settings(config)
+            return config
+
+
+def make_recipe(
+    config: str | Path | None,
+    lang: str | None,
+    seed: int | None,
     gpu_id: int,
+    overrides: Mapping[str, Any],
+) -> Recipe:
+    named = {
+        name: value
+        for name, value in (("nlp.lang", lang), ("system.seed", seed))
+        if value is not None
+    }
+    return Recipe(
+        config=str(config) if config else None, overrides={**named, **overrides}, gpu_id=gpu_id
+    )
+
+
+def train(
+    parts: Mapping[str, list[Document]],
+    output: Path,
+    recipe: Recipe,
+    *,
     log: IO[str],
+    assemble: Assemble | None = None,
 ) -> dict[str, Any]:
-    """Write `output`/model-best from the parts "train" and "dev", and return the dev scores."""
+    """Write `output`/model-best from the parts "train" and "dev", and return its meta."""
     if not any(document.entities or document.hints for document in parts["train"]):
         raise NersmithError("There is nothing to learn: the training data has no entities.")
-    if ignored := sorted(overrides.keys() & {f"paths.{part}" for part in parts}):
+    if ignored := sorted(recipe.overrides.keys() & {f"paths.{part}" for part in parts}):
         raise NersmithError(f"--{ignored[0]} has no effect here: give the data as DATA and --dev.")
-    _select_device(gpu_id)
+    config_file = recipe.file
+    select_device(recipe.gpu_id)
     output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output, prefix=".staging-") as scratch:
         paths = {f"paths.{part}": str(Path(scratch, f"{part}.spacy")) for part in parts}
         with _config_errors(config_file):
-            config = _load_config(config_file, overrides, paths)
-            refuse_unknown_settings(config)
+            config = recipe.load(paths)
             for documents, path in zip(parts.values(), paths.values(), strict=True):
                 write_docbin(documents, Path(path))
-            nlp = init_nlp(config, use_gpu=gpu_id)
+            nlp = init_nlp(config, use_gpu=recipe.gpu_id)
         staging = Path(scratch, "staging")
         staging.mkdir()
-        run_loop(nlp, staging, use_gpu=gpu_id, stdout=log, stderr=log)
+        run_loop(nlp, staging, use_gpu=recipe.gpu_id, stdout=log, stderr=log)
         del nlp
-        return finish(staging, output, config_file)
+        return finish(staging, output, config_file, assemble)
 
 
-def _load_config(config_file: Path, overrides: dict[str, Any], paths: dict[str, str]) -> Config:
-    # spaCy accepts any new name in these two sections, where a misspelt one would do nothing.
-    config = load_config(config_file)
-    for name in overrides:
-        section, _, key = name.partition(".")
-        if section in ("paths", "system") and key not in config.get(section, {}):
-            raise NersmithError(f"--{name} is not a setting of {config_file.name}.")
-    escaped = {name: path.replace("$", "$$") for name, path in paths.items()}
-    return load_config(config_file, overrides=overrides | escaped)
-
-
-def _select_device(gpu_id: int) -> None:
-    if gpu_id >= 0:
-        try:
-            require_gpu(gpu_id)
-        except (ValueError, RuntimeError) as error:
-            raise NersmithError(f"{error}. Leave out --gpu-id to train on the CPU.") from error
+def train_for_a_trial(parts: Mapping[str, list[Document]], recipe: Recipe) -> Language:
+    """A model that is only measured, and not kept."""
+    with tempfile.TemporaryDirectory() as scratch:
+        train(parts, Path(scratch), recipe, log=StringIO())
+        return load_pipeline(Path(scratch, BEST))
 
 
 @contextmanager

@@ -1,25 +1,35 @@
 """Per word, the set of tags allowed and a weight."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from spacy.attrs import ORTH
 from spacy.training import Example
 
 from nersmith.docbin import covering, to_document, token_offsets
-from nersmith.documents import Document
+from nersmith.documents import Document, Entity
 from nersmith.errors import NersmithError
 from nersmith.runtime.decoder import tag_names
+from nersmith.runtime.layout import box_features, boxes_at
 from nersmith.runtime.words import Words
 
 OUTSIDE = 0
+MIXED_BOXES = "Some texts have word boxes and some have none. Give boxes for all, or for none."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Target:
     words: Words
     tag_sets: np.ndarray  # indices into a TagSets
     weights: np.ndarray
+    entities: list[Entity]  # counted in words
+
+    @cached_property
+    def box_features(self) -> np.ndarray:
+        if self.words.boxes is None:
+            raise NersmithError(MIXED_BOXES)
+        return box_features(self.words.boxes)
 
 
 class TagSets:
@@ -45,27 +55,28 @@ class TagSets:
 
 def make_target(example: Example, tag_sets: TagSets) -> Target:
     words, document = Words.of(example.predicted), to_document(example.reference)
+    if words.boxes is None:  # spaCy's own reader leaves them off the predicted Doc
+        words.boxes = boxes_at(example.predicted, words.positions, document.boxes)
     starts, ends = _offsets_in_reference(example, document)
     starts, ends = offsets = starts[words.positions], ends[words.positions]
     sets = np.full(len(starts), OUTSIDE, dtype=np.int32)
     weights = np.ones(len(starts), dtype=np.float32)
-    off_token_edges = []
-    for start, end, label in document.entities:
-        covered = covering(offsets, start, end)
-        size = covered.stop - covered.start
-        if size < 1 or starts[covered.start] < start or ends[covered.stop - 1] > end:
-            off_token_edges.append(covered)
-            continue
-        parts = "S" if size == 1 else f"B{'I' * (size - 2)}E"
-        sets[covered] = [tag_sets.index(f"{part}-{label}") for part in parts]
     for hint in document.hints:
         covered = covering(offsets, hint.start, hint.end)
         weights[covered] = hint.weight
         if hint.tags is not None:
             sets[covered] = tag_sets.index(*hint.tags)
-    for covered in off_token_edges:
-        weights[covered] = 0
-    return Target(words, sets, weights)
+    entities = []
+    for start, end, label in document.entities:
+        covered = covering(offsets, start, end)
+        size = covered.stop - covered.start
+        on_edges = size > 0 and starts[covered.start] >= start and ends[covered.stop - 1] <= end
+        weights[covered] = on_edges
+        if on_edges:
+            parts = "S" if size == 1 else f"B{'I' * (size - 2)}E"
+            sets[covered] = [tag_sets.index(f"{part}-{label}") for part in parts]
+            entities.append(Entity(int(covered.start), int(covered.stop), label))
+    return Target(words, sets, weights, entities)
 
 
 def _offsets_in_reference(example: Example, document: Document) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from nersmith.errors import NersmithError
 from nersmith.runtime.encoder import NORM_EPSILON
-
-_NEW_TAG_BIAS = -2.0  # most words are outside
+from nersmith.runtime.layout import FEATURES
+from nersmith.training.learner import grown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,12 +22,13 @@ class Architecture:
     window: int = 48
     word_dropout: float = 0.1
     hashed_dropout: float = 0.3
+    entity_swap: float = 0.2
     hashed_learn_scale: float = 8.0
     threads: int = 1
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if name.endswith("dropout"):
+            if name.endswith(("dropout", "swap")):
                 if not 0 <= value < 1:
                     raise NersmithError(f"{name} must be from 0 to below 1, not {value}.")
             elif value <= 0:
@@ -42,10 +43,11 @@ class Batch:
     pieces: Tensor  # distinct words x table width
     words: Tensor  # rows x window, indices of the distinct words
     line_starts: Tensor  # rows x window
+    box_features: Tensor | None = None  # rows x window x features
 
 
 class Network(nn.Module):
-    def __init__(self, architecture: Architecture, *, labels: int) -> None:
+    def __init__(self, architecture: Architecture, *, labels: int, with_boxes: bool) -> None:
         super().__init__()
         self.architecture = architecture
         width, hidden_width = architecture.width, architecture.hidden_width
@@ -53,18 +55,12 @@ class Network(nn.Module):
         self.projection = nn.Linear(architecture.table_width, width, bias=False)
         self.norm = nn.LayerNorm(width, eps=NORM_EPSILON)
         self.line_start = nn.Parameter(torch.zeros(width))
+        self.layout = None
+        if with_boxes:
+            into, out_of = (nn.Linear(size, width, bias=False) for size in (FEATURES, width))
+            self.layout = nn.Sequential(into, nn.ReLU(), out_of)
         self.lstm = nn.LSTM(width, hidden_width, bidirectional=True, batch_first=True)
-        self.output = nn.Linear(2 * hidden_width, 1)
-        self.grow_to(labels)
-
-    def grow_to(self, labels: int) -> None:
-        """Add outputs for new labels, keeping those there are."""
-        old = self.output
-        self.output = nn.Linear(old.in_features, 1 + 4 * labels, device=old.weight.device)
-        with torch.no_grad():
-            self.output.bias.fill_(_NEW_TAG_BIAS)
-            self.output.weight[: old.out_features] = old.weight
-            self.output.bias[: old.out_features] = old.bias
+        self.output = grown(nn.Linear(2 * hidden_width, 1), labels)
 
     def forward(self, batch: Batch, dropout: float) -> Tensor:
         settings = self.architecture
@@ -76,6 +72,8 @@ class Network(nn.Module):
         vectors = _blank_some(vectors, self.training * settings.word_dropout)
         # This stays zero, and so harmless, if the training texts have no line breaks.
         vectors = vectors + batch.line_starts[:, :, None] * self.line_start
+        if self.layout is not None:
+            vectors = vectors + self.layout(batch.box_features)
         states, _ = self.lstm(_dropout(vectors, dropout))
         return self.output(_dropout(states, dropout))
 

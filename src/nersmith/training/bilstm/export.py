@@ -11,8 +11,8 @@ import torch
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from nersmith.runtime.encoder import GRAPH, PIECES, TABLES
-from nersmith.training.lexicon import Lexicon
-from nersmith.training.network import Network
+from nersmith.training.bilstm.lexicon import Lexicon
+from nersmith.training.bilstm.network import Network
 
 _OPSET, _IR_VERSION = 17, 8
 _ONNX_GATE_ORDER = [0, 3, 1, 2]  # torch stores input, forget, cell, output
@@ -27,6 +27,11 @@ def export(network: Network, lexicon: Lexicon) -> dict[str, bytes]:
         "shift": weights["norm.bias"],
         "line_start": weights["line_start"],
     }
+    if network.layout is not None:
+        tables |= {
+            "layout_in": weights["layout.0.weight"],
+            "layout_out": weights["layout.2.weight"],
+        }
     if lexicon.splitter is not None:
         pieces = torch.from_numpy(lexicon.table) @ torch.from_numpy(weights["projection.weight"]).T
         tables["pieces"] = pieces.half().numpy()

@@ -1,6 +1,5 @@
 """The pretrained table of word pieces: the input embeddings of a transformer, and no more."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,10 +21,6 @@ _TENSOR = "word_embeddings.weight"
 class WordTable:
     splitter: Tokenizer
     rows: np.ndarray
-
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.rows.data).hexdigest()
 
     def reduced(self, width: int) -> np.ndarray:
         """The first principal components, scaled so that a cell has variance 1 on average."""

@@ -1,0 +1,1 @@
+"""The fast encoder: word vectors that need no context, and one BiLSTM."""

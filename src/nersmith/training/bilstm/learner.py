@@ -1,0 +1,123 @@
+"""The fast network in training, with its word table and optimizers."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+import safetensors.torch
+import torch
+from spacy.strings import StringStore
+from thinc.api import Optimizer
+from tokenizers import Tokenizer
+
+from nersmith.errors import NersmithError
+from nersmith.runtime.layout import box_features
+from nersmith.runtime.words import BOUNDARY, Words
+from nersmith.training.bilstm.export import export
+from nersmith.training.bilstm.lexicon import Lexicon
+from nersmith.training.bilstm.network import Architecture, Batch, Network
+from nersmith.training.bilstm.word_table import load_word_table
+from nersmith.training.learner import Learner, grown, in_rows, tag_loss
+from nersmith.training.optimizer import RowStepper, Stepper
+from nersmith.training.targets import Target
+
+_TABLE = "table"
+
+
+class BiLSTMLearner(Learner):
+    exports_quickly = True
+
+    def __init__(self, network: Network, splitter: Tokenizer | None, table: np.ndarray) -> None:
+        super().__init__(network.architecture.threads)
+        self.needs_boxes = network.layout is not None
+        self.network = network.to(self.device)
+        self.lexicon = Lexicon(splitter, table, hashed_rows=len(network.hashed))
+        self._stepper: Stepper | None = None
+        self._row_stepper = RowStepper(self.network.hashed)
+
+    @classmethod
+    def new(
+        cls, architecture: Architecture, labels: int, source: str | None, *, with_boxes: bool
+    ) -> "BiLSTMLearner":
+        network = Network(architecture, labels=labels, with_boxes=with_boxes)
+        if source is None:
+            return cls(network, None, np.zeros((0, architecture.table_width), dtype=np.float32))
+        table = load_word_table(source)
+        # Rounded as it will be saved, so that a reloaded model goes on with the same numbers.
+        reduced = table.reduced(architecture.table_width).astype(np.float16)
+        learner = cls(network, table.splitter, reduced.astype(np.float32))
+        learner.pretrained_sha256 = hashlib.sha256(table.rows.data).hexdigest()
+        return learner
+
+    @classmethod
+    def from_bytes(
+        cls, architecture: Architecture, labels: int, weights: bytes, splitter: bytes | None
+    ) -> "BiLSTMLearner":
+        tensors = safetensors.torch.load(weights)
+        table = tensors.pop(_TABLE).float().numpy()
+        network = Network(architecture, labels=labels, with_boxes="layout.0.weight" in tensors)
+        try:
+            network.load_state_dict(tensors)
+        except RuntimeError as error:
+            raise NersmithError(
+                "The saved weights do not fit [components.ner.model]. Keep the widths and rows "
+                "that the model was trained with."
+            ) from error
+        return cls(network, Tokenizer.from_buffer(splitter) if splitter else None, table)
+
+    def to_bytes(self) -> bytes:
+        table = torch.from_numpy(self.lexicon.table).half()
+        weights = {name: value.cpu() for name, value in self.network.state_dict().items()}
+        return safetensors.torch.save({**weights, _TABLE: table})
+
+    def export(self) -> dict[str, bytes]:
+        with self.threads():
+            return export(self.network, self.lexicon)
+
+    def grow_to(self, labels: int) -> None:
+        self.network.output, self._stepper = grown(self.network.output, labels), None
+
+    def backpropagate(
+        self, targets: list[Target], allowed: np.ndarray, strings: StringStore, dropout: float
+    ) -> float:
+        features = [target.box_features for target in targets if self.needs_boxes]
+        batch = self._batch(
+            [t.words for t in targets], features, strings, self.network.architecture.window
+        )
+        self.network.training = self.network.lstm.training = True
+        with self.threads():
+            loss, objective = tag_loss(self.network(batch, dropout), targets, allowed)
+            objective.backward()
+        return loss
+
+    def step(self, settings: Optimizer, rate_share: float) -> None:
+        network = self.network
+        if self._stepper is None:
+            dense = [weight for weight in network.parameters() if weight is not network.hashed]
+            self._stepper = Stepper([(dense, 1.0)])
+        with self.threads():
+            self._stepper.step(settings, rate_share)
+            self._row_stepper.step(
+                settings.learn_rate * rate_share * network.architecture.hashed_learn_scale
+            )
+
+    @torch.no_grad()
+    def tag_scores(self, batch: Sequence[Words], strings: StringStore) -> np.ndarray:
+        self.network.eval()
+        scores = []
+        for words in batch:
+            features = [box_features(words.boxes)] * self.needs_boxes
+            row = self._batch([words], features, strings, len(words.orths) + 2)
+            scores.append(self.network(row, 0)[0, 1:].cpu().numpy())
+        return np.concatenate([scores[-1][-1:], *scores])
+
+    def _batch(
+        self, texts: list[Words], features: list[np.ndarray], strings: StringStore, window: int
+    ) -> Batch:
+        orths = in_rows([words.orths for words in texts], BOUNDARY, window)
+        distinct, indices = np.unique(orths, return_inverse=True)
+        arrays = [*self.lexicon.look_up(distinct.tolist(), strings), indices]
+        arrays.append(in_rows([words.line_starts for words in texts], False, window))
+        if features:
+            arrays.append(in_rows(features, 0, window))
+        return Batch(*(torch.from_numpy(array).to(self.device) for array in arrays))

@@ -1,0 +1,25 @@
+"""Use the GPU that was asked for, or say why that cannot be."""
+
+import torch
+from thinc.api import require_gpu
+from thinc.compat import has_cupy, has_cupy_gpu
+
+from nersmith.errors import NersmithError
+
+
+def select_device(gpu_id: int) -> None:
+    if gpu_id < 0:
+        return
+    if torch.version.cuda is None:
+        cause = f"torch {torch.__version__} was built without CUDA; install a CUDA build"
+    elif not torch.cuda.is_available():
+        cause = "no NVIDIA GPU with a working driver is visible; see what `nvidia-smi` says"
+    elif gpu_id >= torch.cuda.device_count():
+        cause = f"there are {torch.cuda.device_count()} GPU(s), counted from 0"
+    elif not (has_cupy and has_cupy_gpu):
+        extra = f"cuda{torch.version.cuda.partition('.')[0]}"
+        cause = f'spaCy needs CuPy, which is missing or finds no GPU; pip install ".[{extra}]"'
+    else:
+        require_gpu(gpu_id)
+        return
+    raise NersmithError(f"GPU {gpu_id} cannot be used: {cause}. Without --gpu-id, the CPU is used.")
