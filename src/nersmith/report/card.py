@@ -3,10 +3,30 @@
 import re
 from typing import Any
 
+from nersmith.report.remarks import AGREEMENT, about_held_out_terms
 from nersmith.report.tables import Rows, score_rows
 
+_USE = """```python
+import spacy
 
-def model_card(package: str, meta: dict[str, Any]) -> str:
+nlp = spacy.load("{package}")
+for entity in nlp("Your text here.").ents:
+    print(entity.text, entity.label_)
+```"""
+_USE_WITH_BOXES = """```python
+import spacy
+from {package} import page
+
+nlp = spacy.load("{package}")
+words, boxes = ["Total", "4.20"], [[60, 700, 150, 720], [480, 700, 540, 720]]
+for entity in nlp(page(nlp, words, boxes, size=(600, 800))).ents:
+    print(entity.text, entity.label_, entity._.box)
+```"""
+_UPDATED = "It builds on an earlier model. The scores and facts here are those of the update."
+_TERMS = "This package contains the term list, as plain text that anyone who has it can read."
+
+
+def model_card(package: str, meta: dict[str, Any], *, has_terms: bool, needs_boxes: bool) -> str:
     labels = sorted({label for listed in meta["labels"].values() for label in listed})
     made = meta.get("nersmith", {})
     sections = [
@@ -15,19 +35,18 @@ def model_card(package: str, meta: dict[str, Any]) -> str:
         "## Labels",
         "\n".join(f"- {_plain(label)}" for label in labels),
         "## Use",
-        "```python\n"
-        "import spacy\n\n"
-        f'nlp = spacy.load("{package}")\n'
-        'for entity in nlp("Your text here.").ents:\n'
-        "    print(entity.text, entity.label_)\n"
-        "```",
+        (_USE_WITH_BOXES if needs_boxes else _USE).format(package=package),
     ]
     if "scored_on" in made:
         sections += [
             "## Scores",
-            _basis(made["scored_on"]),
+            AGREEMENT
+            if made["scored_on"]["part"] == "dev" and made["basis"] == "agreement"
+            else _basis(made["scored_on"]),
             _table(score_rows(meta["performance"])),
         ]
+    if "held_out_terms" in made:
+        sections.append(about_held_out_terms(made["held_out_terms"]))
     if "data" in made:
         facts = [["What", "Value"], ["Seed", str(made["seed"])]]
         for part, data in made["data"].items():
@@ -35,7 +54,9 @@ def model_card(package: str, meta: dict[str, Any]) -> str:
                 [f"{part} data", f"{data['documents']:,} documents, SHA-256 {data['sha256']}"]
             )
         facts += [list(pair) for pair in made["versions"].items()]
-        sections += ["## Training", _table(facts)]
+        sections += ["## Training", *[_UPDATED] * made.get("updated", False), _table(facts)]
+    if has_terms:
+        sections += ["## Term list", _TERMS]
     sections += [
         "## Limits",
         "Expect lower scores on text unlike the training data. Negated mentions are tagged like "

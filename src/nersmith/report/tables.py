@@ -1,7 +1,8 @@
-"""Scores and accounts as rows of text."""
+"""Scores and accounts as rows of text, and CSV files."""
 
 import csv
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,51 @@ Rows = list[list[str]]  # the header first
 _ALL = "(all)"
 
 
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}"
+
+
 def score_rows(scores: dict[str, Any]) -> Rows:
     by_label = scores["ents_per_type"] or {}
     overall = {name: scores[f"ents_{name}"] for name in "prf"}
     overall["gold"] = sum(values.get("gold", 0) for values in by_label.values())
-    return [["Label", "Precision", "Recall", "F1", "Entities"]] + [
-        [label, *(f"{100 * values[name]:.1f}" for name in "prf"), f"{values.get('gold', 0):,}"]
+    rows = [["Label", "Precision", "Recall", "F1", "Entities"]] + [
+        [label, *(percent(values[name]) for name in "prf"), f"{values.get('gold', 0):,}"]
         for label, values in [*by_label.items(), (_ALL, overall)]
     ]
+    if "intervals" in scores:
+        bounds = [values["intervals"]["f"] for values in (*by_label.values(), scores)]
+        for row, cell in zip(rows, ["95% interval", *map(_interval, bounds)], strict=True):
+            row.insert(4, cell)
+    return rows
+
+
+def _interval(bounds: Iterable[float]) -> str:
+    return " to ".join(map(percent, bounds))
+
+
+def part_rows(parts: dict[str, dict[str, float]]) -> Rows:
+    names = {"rules": "Rules alone", "model": "Model alone", "both": "Both"}
+    return [["", "Precision", "Recall", "F1"]] + [
+        [names[part], *(percent(values[name]) for name in "prf")] for part, values in parts.items()
+    ]
+
+
+def curve_rows(curve: list[dict[str, Any]]) -> Rows:
+    return [["Documents trained on", "F1", "95% interval"]] + [
+        [f"{point['documents']:,}", percent(point["f"]), _interval(point["interval"])]
+        for point in curve
+    ]
+
+
+def comparison_rows(comparison: dict[str, Any]) -> Rows:
+    return [["Label", "F1", "Other model's F1", "Difference", "95% interval"]] + [
+        [
+            label, percent(values["f"]), percent(values["other_f"]),
+            f"{100 * values['difference']:+.1f}", _interval(values["interval"]),
+        ]
+        for label, values in [*comparison["per_type"].items(), (_ALL, comparison)]
+    ]  # fmt: skip
 
 
 def account_rows(account: Account) -> Rows:
@@ -34,21 +72,24 @@ def account_rows(account: Account) -> Rows:
 
 
 def write_findings(findings: Iterable[Finding], path: Path) -> None:
+    header = ["file", "where", "outcome", "label", "start", "end", "text", "cause", "action"]
+    rows = (
+        (
+            found.place.file, f"{found.place.unit} {found.place.number}" * bool(found.place.number),
+            found.outcome, found.label, found.start, found.end, found.selected, found.cause,
+            found.action,
+        )
+        for found in findings
+    )  # fmt: skip
+    write_csv(chain([header], rows), path)
+
+
+def write_csv(rows: Iterable[Iterable[object]], path: Path) -> None:
     """With a byte-order mark, without which Excel misreads UTF-8."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(
-            ["file", "where", "outcome", "label", "start", "end", "text", "cause", "action"]
+        csv.writer(file).writerows(
+            [as_plain_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
         )
-        for found in findings:
-            where = f"{found.place.unit} {found.place.number}" if found.place.number else ""
-            cells = (
-                found.place.file, where, found.outcome, found.label, found.start, found.end,
-                found.selected, found.cause, found.action,
-            )  # fmt: skip
-            writer.writerow(
-                [as_plain_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-            )
 
 
 def as_plain_cell(text: str) -> str:

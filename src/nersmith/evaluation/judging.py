@@ -1,0 +1,101 @@
+"""Run a pipeline on annotated documents, and set its entities beside the gold ones."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import tee
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from nersmith.docbin import make_doc, token_offsets
+from nersmith.documents import Document, Entity
+from nersmith.errors import NersmithError
+from nersmith.runtime.extras import extras
+
+
+class Prediction(NamedTuple):
+    start: int
+    end: int
+    label: str
+    score: float | None = None
+    source: str | None = None
+
+
+@dataclass(slots=True)
+class Judged:
+    document: Document
+    gold: set[Entity]
+    predictions: list[Prediction]
+    unscored: int = 0  # predictions on words whose annotation is unknown, which are left out
+    inexpressible: int = 0  # gold spans that the model could not have given
+
+    def is_right(self, prediction: Prediction) -> bool:
+        return prediction[:3] in self.gold
+
+
+def predictions_of(doc: Doc) -> list[Prediction]:
+    known = {tuple(finding[:3]): finding for finding in extras(doc).get("findings", ())}
+    spans = [(span.start_char, span.end_char, span.label_) for span in doc.ents]
+    return [Prediction(*known.get(span, span)) for span in spans]
+
+
+def predict(
+    nlp: Language, documents: Iterable[Document]
+) -> Iterator[tuple[Document, Doc, list[Prediction]]]:
+    needs_boxes = any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
+
+    def tokenized(document: Document) -> Doc:
+        if len(document.text) > nlp.max_length:
+            raise NersmithError(
+                f"A text has {len(document.text):,} characters and this pipeline takes "
+                f"{nlp.max_length:,}. Split the text, or train with --config fast."
+            )
+        if needs_boxes and not document.boxes:
+            raise NersmithError("This model was trained with word boxes, and the data has none.")
+        return make_doc(nlp, document)
+
+    inputs, originals = tee(documents)
+    for document, doc in zip(
+        originals, nlp.pipe(map(tokenized, inputs), batch_size=64), strict=True
+    ):
+        yield document, doc, predictions_of(doc)
+
+
+def judge_all(
+    nlp: Language, documents: Iterable[Document], ignored: Collection[str] = ()
+) -> list[Judged]:
+    """Predictions of the `ignored` labels are passed over."""
+    return [
+        judge(document, [found for found in predictions if found.label not in ignored], doc)
+        for document, doc, predictions in predict(nlp, documents)
+    ]
+
+
+def judge(document: Document, predictions: list[Prediction], doc: Doc | None = None) -> Judged:
+    judged = Judged(document, {*document.entities, *document.inexpressible}, predictions)
+    if document.hints:
+        is_unknown = is_open(document)
+        judged.predictions = [
+            found for found in predictions if judged.is_right(found) or not is_unknown(found)
+        ]
+        judged.unscored = len(predictions) - len(judged.predictions)
+    if doc is not None and (missed := judged.gold.difference(found[:3] for found in predictions)):
+        starts, ends = (set(side.tolist()) for side in token_offsets(doc))
+        off_edges = {span for span in missed if span.start not in starts or span.end not in ends}
+        judged.inexpressible = len(off_edges | missed.intersection(document.inexpressible))
+    return judged
+
+
+def is_open(document: Document) -> Callable[[Entity | Prediction], bool]:
+    """A test of whether the annotation leaves open that a span is an entity.
+
+    Against a term list all else counts as outside: the score then measures agreement.
+    """
+    unknown = bytearray(len(document.text))
+    for hint in document.hints[document.weak :]:
+        doubt = hint.weight < 1 or len(hint.tags or ()) > 1
+        unknown[hint.start : hint.end] = bytes([doubt]) * (hint.end - hint.start)
+    for start, end, _ in (*document.entities, *document.inexpressible):
+        unknown[start:end] = bytes(end - start)
+    return lambda span: 1 in unknown[span.start : span.end]

@@ -1,0 +1,1 @@
+"""What can be learnt about a corpus by training on parts of it."""
