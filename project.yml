@@ -18,6 +18,17 @@ vars:
   # The wheel installs as LANG_NAME. The version needs three parts.
   name: "sample"
   version: "0.1.0"
+  # `evaluate` fails below this F1, from 0 to 1, and then nothing is packaged.
+  min_f1: 0
+  # For the terms workflow: plain texts, a term list, and options such as "--column note".
+  texts: "assets/sample-notes.csv"
+  terms: "assets/sample-terms.tsv"
+  terms_options: ""
+  # For the layout workflow: words with boxes. configs/layout.cfg as `config` trains LayoutLM.
+  forms: "assets/sample-receipts.conll"
+  # For the update workflow: an earlier model, and the new annotations.
+  base: "training/model-best"
+  update_data: "assets/sample-update.jsonl"
 
 directories: ["assets", "corpus", "training", "packages"]
 
@@ -38,6 +49,9 @@ assets:
 
 workflows:
   all: [convert, train, evaluate, package]
+  terms: [terms-train, terms-package]
+  layout: [layout-train, layout-package]
+  update: [update-train, update-package]
   bc5cdr: [bc5cdr-download, bc5cdr-train, bc5cdr-evaluate]
 
 # Each step depends on src/nersmith and requirements.txt, so that it runs again when the code
@@ -69,22 +83,96 @@ commands:
   - name: "evaluate"
     help: "Score the model on the test data"
     script:
-      - &check >-
+      - >-
         python scripts/check.py training/model-best --corpus corpus --config ${vars.config}
         --seed ${vars.seed} --staging training/staging
-      - "python scripts/evaluate.py training/model-best corpus/test.spacy --output training/evaluation"
-    deps: ["training/model-best", "corpus", "${vars.config}", "src/nersmith", "requirements.txt"]
+      - >-
+        python scripts/evaluate.py training/model-best corpus/test.spacy
+        --output training/evaluation --min-f1 ${vars.min_f1}
+    deps: ["training/model-best", "corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
     outputs: ["training/evaluation/metrics.json", "training/staging"]
 
   - name: "package"
     help: "Build the wheel in packages/, and check that it loads and predicts"
     script:
-      - *check
+      - >-
+        python scripts/check.py training/model-best --corpus corpus --config ${vars.config}
+        --seed ${vars.seed} --staging training/staging --min-f1 ${vars.min_f1}
       - >-
         python scripts/package.py training/model-best --output packages
         --name ${vars.name} --version ${vars.version} --three-part-version
-    deps: ["training/model-best", "corpus", "${vars.config}", "src/nersmith", "requirements.txt"]
+    deps: ["training/model-best", "corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
     outputs: ["packages", "training/staging"]
+
+  - name: "terms-train"
+    help: "Train from plain texts and a term list, into training/terms"
+    script:
+      - "python -m compileall -q src/nersmith"
+      - >-
+        python scripts/train.py "${vars.texts}" --terms "${vars.terms}" --output training/terms
+        --config ${vars.config} --lang ${vars.lang} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+        ${vars.terms_options}
+    deps: ["${vars.texts}", "src/nersmith", "${vars.terms}", "requirements.txt", "${vars.config}"]
+    outputs: ["training/terms/model-best/meta.json", "training/terms/model-best/ner"]
+
+  - name: "terms-package"
+    help: "Build that model's wheel in packages/terms"
+    script:
+      - >-
+        python scripts/package.py training/terms/model-best --output packages/terms
+        --name ${vars.name} --version ${vars.version} --three-part-version
+    deps: ["training/terms/model-best", "src/nersmith", "requirements.txt"]
+    outputs: ["packages/terms"]
+
+  - name: "layout-train"
+    help: "Split words with boxes, train into training/layout, and score on the test part"
+    script:
+      - "python -m compileall -q src/nersmith"
+      - >-
+        python scripts/convert.py "${vars.forms}" --split --output corpus/layout
+        --lang ${vars.lang} --seed ${vars.seed} ${vars.convert_options}
+      - >-
+        python scripts/train.py corpus/layout/train.spacy --dev corpus/layout/dev.spacy
+        --output training/layout --config ${vars.config} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+      - >-
+        python scripts/evaluate.py training/layout/model-best corpus/layout/test.spacy
+        --output training/layout/evaluation --min-f1 ${vars.min_f1}
+    deps: ["${vars.forms}", "src/nersmith", "${vars.config}", "requirements.txt"]
+    outputs: ["training/layout/model-best/meta.json", "training/layout/evaluation/metrics.json"]
+
+  - name: "layout-package"
+    help: "Build that model's wheel in packages/layout"
+    script:
+      - >-
+        python scripts/package.py training/layout/model-best --output packages/layout
+        --name ${vars.name} --version ${vars.version} --three-part-version
+    deps: ["training/layout/model-best", "src/nersmith", "requirements.txt"]
+    outputs: ["packages/layout"]
+
+  - name: "update-train"
+    help: "Split new annotations, update the base into training/update, and score on the test part"
+    script:
+      - "python -m compileall -q src/nersmith"
+      - >-
+        python scripts/convert.py "${vars.update_data}" --split --output corpus/update
+        --seed ${vars.seed} ${vars.convert_options}
+      - >-
+        python scripts/train.py corpus/update/train.spacy --dev corpus/update/dev.spacy
+        --base "${vars.base}" --output training/update --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+      - >-
+        python scripts/evaluate.py training/update/model-best corpus/update/test.spacy
+        --output training/update/evaluation --min-f1 ${vars.min_f1}
+    deps: ["${vars.update_data}", "src/nersmith", "${vars.base}", "configs", "requirements.txt"]
+    outputs: ["training/update/model-best/meta.json", "training/update/evaluation/metrics.json"]
+
+  - name: "update-package"
+    help: "Build that model's wheel in packages/update"
+    script:
+      - >-
+        python scripts/package.py training/update/model-best --output packages/update
+        --name ${vars.name} --version ${vars.version} --three-part-version
+    deps: ["training/update/model-best", "src/nersmith", "requirements.txt"]
+    outputs: ["packages/update"]
 
   - name: "bc5cdr-download"
     help: "Download the BC5CDR corpus and verify its checksums"

@@ -4,20 +4,39 @@ A command imports what it needs when it runs, so that help and typing mistakes a
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
 
-from nersmith.cli import check, convert, evaluate, fetch, finish, package, train
+from nersmith.cli import (
+    annotate,
+    audit,
+    check,
+    convert,
+    crossval,
+    evaluate,
+    fetch,
+    finish,
+    new,
+    package,
+    predict,
+    train,
+)
 from nersmith.cli.arguments import split_overrides, unquoted
 from nersmith.cli.console import fail
 from nersmith.errors import NersmithError
 
 COMMANDS = {
     "convert": convert,
+    "annotate": annotate,
     "train": train,
     "evaluate": evaluate,
+    "crossval": crossval,
+    "audit": audit,
     "package": package,
+    "predict": predict,
+    "new": new,
     "fetch": fetch,
     "finish": finish,
     "check": check,
@@ -46,13 +65,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     words = [unquoted(word) for word in (sys.argv[1:] if arguments is None else arguments)]
     overrides: dict[str, object] = {}
-    if words[:1] == ["train"]:
+    if words[:1] in (["train"], ["crossval"], ["audit"]):
         words, overrides = split_overrides(words)
     options = build_parser().parse_args(words, argparse.Namespace(overrides=overrides))
     try:
         COMMANDS[options.command].run(options)
     except NersmithError as error:
         fail(str(error))
+    except BrokenPipeError:  # as when the output goes to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         path = error.filename2 or error.filename
         fail(f"{path}: {error.strerror}. Check the path and the disk." if path else str(error))

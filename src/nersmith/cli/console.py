@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import NoReturn, TypeVar
+from typing import IO, Any, NoReturn
 
 from wasabi import Printer, table
 
-Item = TypeVar("Item")
+from nersmith.steps.listener import Item, Listener
 
 
 def _printable(text: str) -> str:
@@ -24,32 +24,33 @@ def good(message: str) -> None:
     print(_printer().good(_printable(message)))
 
 
-def note(message: str) -> None:
-    print(_printable(message))
-
-
-def warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        print(_printer().warn(f"Warning: {_printable(message)}"))
-
-
 def fail(message: str, status: int = 1) -> NoReturn:
     print(f"Error: {_printable(message)}", file=sys.stderr)
     sys.exit(status)
 
 
-def show_table(rows: list[list[str]]) -> None:
-    header, *body = ([_printable(cell) for cell in row] for row in rows)
-    print(
-        table(body, header=header, divider=True, aligns=["l", *"r" * (len(header) - 1)], max_col=60)
-    )
+class Console(Listener):
+    @property
+    def log(self) -> IO[str]:
+        return sys.stdout
 
+    def note(self, message: str) -> None:
+        print(_printable(message))
 
-def track(items: list[Item], doing: str) -> Iterable[Item]:
-    """A bar with the time left, once the work has taken a few seconds."""
-    from tqdm import tqdm
+    def warn(self, messages: Iterable[str]) -> None:
+        for message in messages:
+            super().warn([message])
+            print(_printer().warn(f"Warning: {_printable(message)}"))
 
-    interval = 0.2 if sys.stderr.isatty() else 15
-    return tqdm(
-        items, doing, unit=" texts", delay=3, mininterval=interval, maxinterval=60, leave=False
-    )
+    def table(self, rows: list[list[str]]) -> None:
+        header, *body = ([_printable(cell) for cell in row] for row in rows)
+        aligns: Any = ["l", *"r" * (len(header) - 1)]
+        print(table(body, header=header, divider=True, aligns=aligns, max_col=60))
+
+    def track(self, items: Iterable[Item], doing: str) -> Iterable[Item]:
+        """A bar with the time left, once the work has taken a few seconds."""
+        from tqdm import tqdm
+
+        tqdm.monitor_interval = 0  # its thread would be in the way of forking
+        interval = 0.2 if sys.stderr.isatty() else 15
+        return tqdm(items, doing, unit="", delay=3, mininterval=interval, miniters=1, leave=False)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from nersmith.cli import console
-from nersmith.cli.arguments import add_data_options, seed
+from nersmith.cli.arguments import add_data_options, reader_from, seed
 from nersmith.errors import NersmithError
 
 
@@ -23,11 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from contextlib import ExitStack
 
-    from nersmith.cli.data import check_language, load_parts
     from nersmith.corpus.advice import advise
     from nersmith.corpus.split import split
     from nersmith.files import replacing
     from nersmith.formats.sources import ACCOUNT_SUFFIX
+    from nersmith.steps.data import check_language, protect_inputs
 
     named = {"dev": options.dev, "test": options.test}
     if options.split:
@@ -43,14 +43,15 @@ def run(options: argparse.Namespace) -> None:
     # project.yml cannot leave an option out, so naming INPUT again means "take it from there".
     inputs = {"train": options.inputs}
     inputs |= {part: [path] for part, path in named.items() if path and path not in options.inputs}
-    _protect_inputs([path for paths in inputs.values() for path in paths], list(targets.values()))
+    protect_inputs([path for paths in inputs.values() for path in paths], list(targets.values()))
 
-    parts = load_parts(inputs, options, account_file)
+    reader = reader_from(options)
+    parts = reader.annotated(inputs, account_file)
     if options.split:
         result = split(parts["train"], {part: parts.get(part) for part in named}, options.seed)
         parts = result.parts
-        console.warn(result.notes)
-    console.warn(advise(parts))
+        reader.listener.warn(result.notes)
+    reader.listener.warn(advise(parts))
 
     from nersmith.docbin import write_docbin
 
@@ -61,19 +62,8 @@ def run(options: argparse.Namespace) -> None:
     with ExitStack() as drafts:
         for part, target in targets.items():
             write_docbin(
-                console.track(parts[part], "Writing"), drafts.enter_context(replacing(target))
+                reader.listener.track(parts[part], "Writing"),
+                drafts.enter_context(replacing(target)),
             )
     for part, target in targets.items():
         console.good(f"Wrote {len(parts[part]):,} document(s) to {target}")
-
-
-def _protect_inputs(inputs: list[Path], targets: list[Path]) -> None:
-    for path in inputs:
-        for target in targets:
-            if target.resolve() == path.resolve():
-                raise NersmithError(f"{target} is both input and output. Name another output.")
-            if target.resolve().is_relative_to(path.resolve()):
-                raise NersmithError(
-                    f"{target} is inside the input {path}, and the next run would read it as data. "
-                    "Name an output outside that folder."
-                )

@@ -1,51 +1,54 @@
-"""Score a model on annotated data, overall and per label, and write DIR/metrics.json."""
+"""Score a model, and write metrics.json, labels.csv and report.html into DIR."""
 
 import argparse
-import json
-from functools import partial
 from pathlib import Path
 
-from nersmith.cli import console
-from nersmith.cli.arguments import add_data_options
+from nersmith.cli import arguments, console
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a trained folder, or an installed spaCy pipeline")
-    add("data", type=Path, metavar="DATA", help="annotations in any supported format")
+    add("data", type=Path, metavar="DATA", help="annotations; for a model with terms, also texts")
     add("--output", type=Path, required=True, metavar="DIR")
-    add_data_options(parser)
+    add("--compare", metavar="MODEL", help="another model, to show the difference")
+    add("--train", type=Path, help="the training data, if nersmith did not train the model")
+    add("--min-f1", type=arguments.probability, default=0, help="fail if F1 is lower")
+    add("--no-text", action="store_true", help="quote none of the texts in any file")
+    add("--gpu-id", type=int, default=-1, help="the GPU to run on (default: none)")
+    arguments.add_display_options(parser)
+    arguments.add_data_options(parser)
+    arguments.add_text_options(parser, alone=False)
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.cli.data import load_parts
-    from nersmith.evaluation.evaluate import count_seen, evaluate, record_for_card
-    from nersmith.files import replacing
-    from nersmith.formats.sources import ACCOUNT_SUFFIX
-    from nersmith.model_folder import load_pipeline
-    from nersmith.report.tables import score_rows
+    from nersmith.model_folder import check_gate, load_pipeline
+    from nersmith.report import remarks, tables
+    from nersmith.steps.evaluate import evaluate
+    from nersmith.steps.predict import load_for_tagging
 
-    nlp = load_pipeline(options.model)
-    account_file = options.output / f"test{ACCOUNT_SUFFIX}"
-    documents = load_parts({"test": [options.data]}, options, account_file)["test"]
-    metrics = evaluate(nlp, documents, partial(console.track, doing="Tagging"))
-    metrics["seen"] = count_seen(Path(options.model), documents)
-    with replacing(options.output / "metrics.json") as draft:
-        draft.write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
-    record_for_card(Path(options.model), metrics)
-
-    console.show_table(score_rows(metrics))
-    if count := metrics["inexpressible"]:
-        console.note(f"{count:,} gold span(s) that the model cannot express count as misses.")
-    if count := metrics["unscored"]:
-        console.note(f"{count:,} prediction(s) on words of unknown annotation are not scored.")
-    console.warn(
-        f"{count:,} of these {len(documents):,} texts are in the model's {part} data, which "
-        "flatters the scores."
-        for part, count in (metrics["seen"] or {}).items()
-        if count
+    nlp, reader = (
+        load_for_tagging(options.model, options.threshold, options.gpu_id),
+        arguments.reader_from(options),
     )
-    known = {label for labels in nlp.pipe_labels.values() for label in labels}
-    if unknown := sorted(metrics["ents_per_type"].keys() - known):
-        console.warn([f"The model has no label {', '.join(unknown)}. Does the data need --rename?"])
-    console.good(f"Wrote {options.output / 'metrics.json'}")
+    metrics = evaluate(
+        nlp,
+        options.data,
+        options.output,
+        reader,
+        folder=Path(options.model) if options.threshold is None else None,
+        train=options.train,
+        other=load_pipeline(options.compare) if options.compare else None,
+        colours=dict(options.color),
+        quotes=not options.no_text,
+    ).metrics
+    listener = reader.listener
+    listener.table(tables.score_rows(metrics))
+    if "parts" in metrics:
+        listener.table(tables.part_rows(metrics["parts"]))
+    if "comparison" in metrics:
+        listener.table(tables.comparison_rows(metrics["comparison"]))
+    listener.note("\n".join(remarks.remarks(metrics)))
+    listener.warn(remarks.cautions(metrics))
+    console.good(f"Wrote {options.output / 'report.html'}, metrics.json and labels.csv")
+    check_gate(metrics, options.min_f1)

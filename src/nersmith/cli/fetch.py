@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.training.word_table import DEFAULT_TABLE, SETTING, load_word_table
+    from nersmith.training.bilstm.word_table import DEFAULT_TABLE, SETTING, load_word_table
 
     load_word_table(options.table or DEFAULT_TABLE).save(options.output)
     console.good(f"Wrote {options.output}. Train with --{SETTING} {options.output}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nersmith.cli import console
-from nersmith.model_folder import BEST
+from nersmith.model_folder import BEST, META_KEY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +20,13 @@ def run(options: argparse.Namespace) -> None:
     report_finished(finish(options.staging, options.output, options.config), options.output)
 
 
-def report_finished(scores: dict[str, Any], output: Path) -> None:
+def report_finished(meta: dict[str, Any], output: Path) -> None:
+    from nersmith.report.remarks import AGREEMENT, about_held_out_terms
     from nersmith.report.tables import score_rows
 
-    console.note("Scores on the dev data:")
-    console.show_table(score_rows(scores))
+    listener, made = console.Console(), meta[META_KEY]
+    listener.note(AGREEMENT if made["basis"] == "agreement" else "Scores on the dev data:")
+    listener.table(score_rows(meta["performance"]))
+    if "held_out_terms" in made:
+        listener.note(about_held_out_terms(made["held_out_terms"]))
     console.good(f"The model is in {output / BEST}")

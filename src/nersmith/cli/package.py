@@ -22,9 +22,16 @@ def run(options: argparse.Namespace) -> None:
             f"Write the version in three parts, such as 1.10.0, not {options.version}: "
             "`spacy project run` reads two parts as a number, which turns 1.10 into 1.1."
         )
+    from nersmith.model_folder import load_pipeline
     from nersmith.packaging.wheel import package
 
-    console.note("Building the wheel and trying it out, which takes about ten seconds")
-    wheel = package(options.model, options.output, name=options.name, version=options.version)
+    console.Console().note("Building the wheel and trying it out, which takes about ten seconds")
+    wheel = package(
+        load_pipeline(options.model),
+        options.output,
+        name=options.name,
+        version=options.version,
+        folder=options.model,
+    )
     console.good(f"Wrote {wheel} ({wheel.stat().st_size / 1e6:.1f} MB)")
-    console.note(f"Install it with: pip install {wheel}")
+    console.Console().note(f"Install it with: pip install {wheel}")

@@ -4,11 +4,10 @@ Any setting of the config can be changed as in spaCy: --training.dropout 0.2
 """
 
 import argparse
-import sys
 from pathlib import Path
 
-from nersmith.cli import console
-from nersmith.cli.arguments import add_data_options, seed
+from nersmith.cli import arguments
+from nersmith.cli.finish import report_finished
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,42 +15,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("data", type=Path, metavar="DATA", help="annotations in any supported format")
     add("--dev", type=Path, help="data to choose the checkpoint on (default: a tenth of DATA)")
     add("--output", type=Path, required=True, metavar="DIR")
-    add("--config", default="fast", help="fast (the default), stock, or a file")
-    add("--lang", help="a spaCy language code (default: as converted, else the config's)")
-    add("--seed", type=seed, help="of the split and of training (default: 0)")
-    add("--gpu-id", type=int, default=-1, help="the GPU to train on (default: none)")
-    add_data_options(parser)
+    add("--terms", type=Path, action="append", default=[],
+        help="a term list, with which DATA may be plain texts; can be repeated")  # fmt: skip
+    add("--rules-first", action="store_true", help="let a term cut a longer entity of the model's")
+    add("--base", metavar="MODEL", help="a trained folder, or a spaCy pipeline, to build on")
+    arguments.add_training_options(parser)
+    arguments.add_data_options(parser)
+    arguments.add_text_options(parser, alone=False)
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.cli.data import check_language, load_parts
-    from nersmith.cli.finish import report_finished
-    from nersmith.corpus.advice import advise
-    from nersmith.corpus.split import split
-    from nersmith.formats.sources import ACCOUNT_SUFFIX
+    from nersmith.steps.train import train
 
-    inputs = {"train": [options.data]} | ({"dev": [options.dev]} if options.dev else {})
-    parts = load_parts(inputs, options, options.output / f"spans{ACCOUNT_SUFFIX}")
-    lang = options.lang or next((item.lang for item in parts["train"] if item.lang), None)
-    if not options.dev:
-        result = split(parts["train"], {"dev": None}, options.seed or 0)
-        parts = result.parts
-        console.note(f"Set aside {len(parts['dev']):,} document(s) as dev data")
-        console.warn(result.notes)
-    console.warn(advise(parts))
-
-    from nersmith.training.run import find_config, train
-
-    settings = {} if options.seed is None else {"system.seed": options.seed}
-    if lang:
-        check_language(lang)
-        settings["nlp.lang"] = lang
-    scores = train(
-        parts,
+    meta = train(
+        options.data,
         options.output,
-        config_file=find_config(options.config),
-        overrides=settings | options.overrides,
-        gpu_id=options.gpu_id,
-        log=sys.stdout,
+        arguments.recipe_from(options),
+        arguments.reader_from(options),
+        dev=options.dev,
+        terms=options.terms,
+        rules_first=options.rules_first,
+        base=options.base,
     )
-    report_finished(scores, options.output)
+    report_finished(meta, options.output)

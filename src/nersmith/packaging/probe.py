@@ -23,7 +23,11 @@ def main(folder: str, package: str, *hidden: str) -> None:
     )
     import spacy
 
-    docs = spacy.load(package).pipe(json.load(sys.stdin))
+    nlp = spacy.load(package)
+    docs = nlp.pipe(
+        sys.modules[package].page(nlp, text.split(), boxes) if boxes else text
+        for text, boxes in json.load(sys.stdin)
+    )
     found = [[[span.start_char, span.end_char, span.label_] for span in doc.ents] for doc in docs]
     json.dump(found, sys.stdout)
 

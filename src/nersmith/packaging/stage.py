@@ -7,15 +7,17 @@ from typing import Any
 
 from spacy.cli.package import get_third_party_dependencies
 from spacy.language import DEFAULT_CONFIG, Language
+from spacy.pipeline import EntityRuler
 from thinc.api import Config
 
 from nersmith import runtime
 from nersmith.model_folder import EVALUATION, META_KEY, read_json
 from nersmith.report.card import model_card
 from nersmith.runtime.component import Recognizer
-from nersmith.runtime.registry import factory_name, tokenizer_name
+from nersmith.runtime.registry import factory_name, ruler_name, tokenizer_name
+from nersmith.runtime.ruler import TermRuler
 from nersmith.runtime.tokenizer import RuleTokenizer
-from nersmith.training.component import WEIGHTS
+from nersmith.training.component import WEIGHTS, TrainableRecognizer
 
 RUNTIME_REQUIREMENTS = ("onnxruntime>=1.20", "regex>=2024.11", "tokenizers>=0.21")
 
@@ -33,7 +35,8 @@ def load(**overrides):
     return load_model_from_init_py(__file__, **overrides)
 '''
 _REGISTRATION = """
-from .runtime.registry import make_recognizer, make_tokenizer_factory, register
+from .runtime.layout import page
+from .runtime.registry import make_recognizer, make_ruler, make_tokenizer_factory, register
 
 register(__name__)
 """
@@ -59,24 +62,29 @@ package-data = {{ {package} = ["**/*"] }}
 """
 # With these, a copy saved by `nlp.to_disk` loads without importing the package first.
 _ENTRY_POINTS = """\
-spacy_factories = {{ {factory} = "{package}:make_recognizer" }}
+spacy_factories = {{ {factory} = "{package}:make_recognizer", {ruler} = "{package}:make_ruler" }}
 spacy_tokenizers = {{ "{tokenizer}" = "{package}:make_tokenizer_factory" }}
 """
 
 
-def stage(nlp: Language, model: Path, root: Path, *, name: str, version: str) -> None:
+def stage(nlp: Language, model: Path | None, root: Path, *, name: str, version: str) -> None:
     """Fill `root` from `nlp`, which was loaded from `model`."""
     package = f"{nlp.lang}_{name}"
     module = root / package
     data = module / f"{package}-{version}"
     module.mkdir(parents=True)
+    for _, part in nlp.components:
+        if isinstance(part, TrainableRecognizer):
+            part.export()
     nlp.to_disk(data)
     for weights in data.glob(f"*/{WEIGHTS}"):
         weights.unlink()
     _write(data / "vocab" / "strings.json", json.dumps(_needed_strings(nlp)))
     _shipped_config(nlp, package).to_disk(data / "config.cfg")
 
-    needs_runtime = isinstance(nlp.tokenizer, RuleTokenizer) or bool(_recognizers(nlp))
+    needs_runtime = isinstance(nlp.tokenizer, RuleTokenizer) or any(
+        isinstance(part, Recognizer | TermRuler) for _, part in nlp.components
+    )
     requirements = [f"spacy{nlp.meta['spacy_version']}", *RUNTIME_REQUIREMENTS * needs_runtime]
     requirements += sorted(
         get_third_party_dependencies(
@@ -91,13 +99,22 @@ def stage(nlp: Language, model: Path, root: Path, *, name: str, version: str) ->
     }
     for folder in (module, data):
         _write(folder / "meta.json", json.dumps(meta, indent=2))
-    _write(module / "README.md", model_card(package, meta))
+    card = model_card(
+        package,
+        meta,
+        has_terms=any(isinstance(part, EntityRuler) for _, part in nlp.components),
+        needs_boxes=any(part.needs_boxes for part in _recognizers(nlp).values()),
+    )
+    _write(module / "README.md", card)
     _write(module / "__init__.py", _INIT.format(registration=_REGISTRATION * needs_runtime))
     if needs_runtime:
         source = Path(runtime.__file__).parent
         shutil.copytree(source, module / "runtime", ignore=shutil.ignore_patterns("__pycache__"))
     entry_points = _ENTRY_POINTS.format(
-        package=package, factory=factory_name(package), tokenizer=tokenizer_name(package)
+        package=package,
+        factory=factory_name(package),
+        ruler=ruler_name(package),
+        tokenizer=tokenizer_name(package),
     )
     project = _PYPROJECT.format(
         package=package,
@@ -135,14 +152,19 @@ def _shipped_config(nlp: Language, package: str) -> Config:
         config["components"][name] = {
             "factory": factory_name(package),
             "document_pass": recognizer.document_pass,
+            "threshold": recognizer.threshold,
+            "muted": sorted(recognizer.muted),
         }
+    for name, component in nlp.components:
+        if isinstance(component, TermRuler):
+            config["components"][name]["factory"] = ruler_name(package)
     return config
 
 
-def _with_scores(meta: dict[str, Any], model: Path) -> dict[str, Any]:
+def _with_scores(meta: dict[str, Any], model: Path | None) -> dict[str, Any]:
     """The test scores if the model was evaluated, else the dev scores from training."""
     made = meta.get(META_KEY, {})
-    if test := read_json(model, EVALUATION):
+    if test := model and read_json(model, EVALUATION):
         basis = {"part": "test", "documents": test["documents"], "seen": sum(test["seen"].values())}
         meta = meta | {"performance": {name: test[name] for name in test if "ents_" in name}}
     elif "data" in made:

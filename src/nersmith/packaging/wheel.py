@@ -14,21 +14,27 @@ from spacy.language import Language
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
-from nersmith.model_folder import load_pipeline
 from nersmith.packaging.names import bare_name, normal_version
 from nersmith.packaging.stage import stage
+from nersmith.runtime.component import Recognizer
+from nersmith.runtime.layout import page
 
 _EARLIEST_ZIP_TIME = "315532800"  # so that the same model gives the same bytes
 _PROBE_WORDS = 3_000
 
 
-def package(model: Path, output: Path, *, name: str, version: str) -> Path:
+def package(nlp: Language, output: Path, *, name: str, version: str, folder: Path | None) -> Path:
+    """`folder` is where the pipeline was just loaded from, and may hold its test scores."""
     version = normal_version(version)
-    nlp = load_pipeline(model)
+    if any(
+        hasattr(part, "calibration") and not isinstance(part, Recognizer)
+        for _, part in nlp.components
+    ):
+        raise NersmithError("This model is already a wheel. Package the folder that it came from.")
     name = bare_name(name, nlp.meta["lang"])
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
-        stage(nlp, model, source, name=name, version=version)
+        stage(nlp, folder, source, name=name, version=version)
         wheel = _build(source)
         _verify(wheel, nlp, f"{nlp.lang}_{name}", Path(scratch, "installed"))
         with replacing(output / wheel.name) as draft:
@@ -49,9 +55,22 @@ def _verify(wheel: Path, nlp: Language, package: str, folder: Path) -> None:
     words = list(islice(sorted(word for word in nlp.vocab.strings if word.islower()), _PROBE_WORDS))
     texts = ["", "Ada took 5 mg.\nNo fever."]
     texts += [" ".join(words[start::100]) for start in range(min(100, len(words)))]
+    boxed = any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
+    inputs = [
+        (
+            text,
+            [
+                (9 * at % 900, 9 * at, 9 * at % 900 + 50, 9 * at + 9)
+                for at in range(len(text.split()) * boxed)
+            ],
+        )
+        for text in texts
+    ]
     expected = [
         [[span.start_char, span.end_char, span.label_] for span in doc.ents]
-        for doc in nlp.pipe(texts)
+        for doc in nlp.pipe(
+            page(nlp, text.split(), boxes) if boxes else text for text, boxes in inputs
+        )
     ]
     requirements = " ".join(
         json.loads((folder / package / "meta.json").read_bytes())["requirements"]
@@ -60,7 +79,7 @@ def _verify(wheel: Path, nlp: Language, package: str, folder: Path) -> None:
     if "transformers" not in requirements:
         hidden += ["torch", "transformers", "spacy_transformers", "onnx"]
     probe = [str(Path(__file__).with_name("probe.py")), str(folder), package, *hidden]
-    if json.loads(_run(probe, "does not load and run", stdin=json.dumps(texts))) != expected:
+    if json.loads(_run(probe, "does not load and run", stdin=json.dumps(inputs))) != expected:
         raise NersmithError("The wheel's entities differ from the model's, so it was not kept.")
 
 

@@ -1,0 +1,5 @@
+"""The same as `nersmith annotate`."""
+
+from nersmith.cli import launch
+
+launch("annotate")

@@ -1,0 +1,5 @@
+"""The same as `nersmith audit`."""
+
+from nersmith.cli import launch
+
+launch("audit")

@@ -1,0 +1,5 @@
+"""The same as `nersmith crossval`."""
+
+from nersmith.cli import launch
+
+launch("crossval")

@@ -1,0 +1,5 @@
+"""The same as `nersmith predict`."""
+
+from nersmith.cli import launch
+
+launch("predict")

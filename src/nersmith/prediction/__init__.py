@@ -1,0 +1,1 @@
+"""Tag any amount of text, and write the entities."""

@@ -1,0 +1,118 @@
+"""Batches of texts through a pipeline, in this process or in several, in order."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+
+from nersmith.errors import NersmithError
+from nersmith.formats.texts import Text
+from nersmith.runtime.component import Recognizer
+from nersmith.runtime.streaming import Tagger, entities_of
+
+_BATCH_CHARACTERS, _BATCH_TEXTS = 200_000, 1_000
+_NEAR_MISS_BIAS, _NEAR_MISS_DOUBT = 2.0, 0.3
+
+Input = list[tuple[str, Sequence[Any]]]
+
+
+@dataclass
+class Tagged:
+    entities: list[list[dict[str, Any]]]
+    docbin: bytes = b""
+    doubts: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Work:
+    tagger: Tagger
+    wants_docs: bool = False
+    wants_doubts: bool = False
+
+    def __call__(self, texts: Input) -> Tagged:
+        tagged = self.tagger.run(texts, self._convert)
+        if self.wants_doubts:
+            bolder = self._with_near_misses(texts)
+            tagged.doubts = list(map(_doubt, tagged.entities, bolder))
+        return tagged
+
+    def _convert(self, docs: list[Doc]) -> Tagged:
+        return Tagged(
+            list(map(entities_of, docs)), DocBin(docs=docs).to_bytes() if self.wants_docs else b""
+        )
+
+    def _with_near_misses(self, texts: Input) -> list[list[dict[str, Any]]]:
+        biases = {part: part.entity_bias for part in recognizers(self.tagger.nlp)}
+        try:
+            for part in biases:
+                part.entity_bias += _NEAR_MISS_BIAS
+            return self.tagger.run(texts, self._convert).entities
+        finally:
+            for part, bias in biases.items():
+                part.entity_bias = bias
+
+
+def recognizers(nlp: Language) -> list[Recognizer]:
+    """Ours, also those that run on a wheel's own copy of the code."""
+    parts: list[Any] = [part for _, part in nlp.pipeline]
+    return [part for part in parts if hasattr(part, "entity_bias")]
+
+
+def _doubt(entities: list[dict[str, Any]], bolder: list[dict[str, Any]]) -> float:
+    """The chance that the least certain entity is wrong, or that one was just missed."""
+    doubts = [1 - entity["score"] for entity in entities if entity["score"] is not None]
+    return max([0.0, *doubts, _NEAR_MISS_DOUBT * (len(bolder) > len(entities))])
+
+
+def tag_all(
+    work: Work, texts: Iterable[Text], processes: int
+) -> Iterator[tuple[list[Text], Tagged]]:
+    if processes == 1:
+        for batch in _batches(texts):
+            yield batch, work(_input(batch))
+        return
+    waiting: deque[tuple[list[Text], Future[Tagged]]] = deque()
+    try:
+        with ProcessPoolExecutor(processes, initializer=_start, initargs=(work,)) as pool:
+            for batch in _batches(texts):
+                waiting.append((batch, pool.submit(_do_work, _input(batch))))
+                if len(waiting) > 2 * processes:
+                    done, future = waiting.popleft()
+                    yield done, future.result()
+            yield from ((done, future.result()) for done, future in waiting)
+    except BrokenProcessPool as error:
+        raise NersmithError(
+            "A process was killed, probably for memory. Lower --processes."
+        ) from error
+
+
+_WORK: list[Work] = []  # in a worker process
+
+
+def _start(work: Work) -> None:
+    _WORK.append(work)
+
+
+def _do_work(texts: Input) -> Tagged:
+    return _WORK[0](texts)
+
+
+def _input(batch: list[Text]) -> Input:
+    return [(text.text, text.boxes) for text in batch]
+
+
+def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text.text)
+        if size > _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,139 @@
+"""Read a step's data, and tell the user what became of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nersmith.corpus.loading import Loader
+from nersmith.corpus.policy import Policy, check_account
+from nersmith.documents import Document, fingerprint
+from nersmith.errors import NersmithError, NoAnnotations
+from nersmith.formats.options import FORMATS, READING_OPTIONS, ReadOptions
+from nersmith.formats.texts import TextOptions, read_texts
+from nersmith.report.tables import account_rows, write_findings
+from nersmith.steps.listener import Listener
+
+Data = Path | Any  # or a DataFrame, or a list of tuples, records, Docs or texts
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The user's options for reading, and whom to tell."""
+
+    options: TextOptions = field(default_factory=TextOptions)
+    policy: Policy = field(default_factory=Policy)
+    listener: Listener = field(default_factory=Listener)
+
+    def annotated(
+        self, inputs: Mapping[str, Sequence[Data]], account_file: Path | None
+    ) -> dict[str, list[Document]]:
+        """Read each list of inputs as one corpus. `account_file` is written even if that fails."""
+        loader = Loader(self.options.reading, self.policy)
+        loaded = {part: loader.load(paths) for part, paths in inputs.items()}
+        loader.check_label_options()
+        for part, (_, account) in loaded.items():
+            names = ", ".join(
+                str(data) if isinstance(data, Path) else part for data in inputs[part]
+            )
+            self.listener.note(f"{names}: {account.documents:,} document(s)")
+            for reason, count in account.left_out.items():
+                self.listener.note(f"Left out: {count:,} text(s), {reason}")
+            self.listener.table(account_rows(account))
+        findings = [finding for _, account in loaded.values() for finding in account.findings]
+        if account_file is None:
+            self.listener.warn(f"{finding}; {finding.action}" for finding in findings)
+        elif findings:
+            write_findings(findings, account_file)
+            self.listener.note(f"Each repair and problem is listed in {account_file}")
+        else:
+            account_file.unlink(missing_ok=True)
+        for _, account in loaded.values():
+            check_account(account, self.policy)
+        return {part: documents for part, (documents, _) in loaded.items()}
+
+    def annotated_if_so(self, data: Data, account_file: Path | None) -> list[Document] | None:
+        """None if the data is plain texts."""
+        if self.options.column or self.options.where:
+            return None
+        try:
+            return self.annotated({"data": [data]}, account_file)["data"]
+        except NoAnnotations:
+            return None
+
+    def texts(self, data: Data) -> list[str]:
+        """Without the empty and the repeated ones."""
+        kept: dict[str, str] = {}
+        empty = read = 0
+        for read, text in enumerate(read_texts(data, self.options), 1):  # noqa: B007
+            if text.problem:
+                raise text.problem
+            if text.text.strip():
+                kept.setdefault(fingerprint(text.text), text.text)
+            else:
+                empty += 1
+        name = data if isinstance(data, Path) else "The data"
+        if not kept:
+            raise NersmithError(f"{name}: there are no texts in it. Check the path and --column.")
+        repeated = read - empty - len(kept)
+        self.listener.note(
+            f"{name}: {len(kept):,} text(s); skipped {empty:,} empty and {repeated:,} repeated"
+        )
+        return list(kept.values())
+
+
+def make_reader(listener: Listener, **options: Any) -> Reader:
+    if unknown := sorted(options.keys() - set(READING_OPTIONS)):
+        raise NersmithError(
+            f"{unknown[0]} is not an option. There are {', '.join(READING_OPTIONS)}."
+        )
+    for name, allowed in (("format", FORMATS), ("unopened", ("keep", "drop"))):
+        if options.get(name) not in (None, *allowed):
+            raise NersmithError(
+                f"{name} must be one of {', '.join(allowed)}, not {options[name]!r}."
+            )
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: options[name] for name in names if options.get(name) is not None}
+
+    def listed(name: str) -> list[Any]:
+        value = options.get(name, ())
+        return (
+            [value]
+            if isinstance(value, str)
+            else list(value.items() if isinstance(value, Mapping) else value)
+        )
+
+    reading = ReadOptions(**given("format", "encoding", "tag_names", "tag_column", "page_size"))
+    texts = TextOptions(
+        reading=reading, where=listed("where"), required=listed("keep"), **given("column")
+    )
+    policy = Policy(
+        rename=dict(listed("rename")),
+        drop=frozenset(listed("drop")),
+        **given("unopened", "max_set_aside", "group"),
+    )
+    return Reader(texts, policy, listener)
+
+
+def check_language(lang: str) -> None:
+    from spacy.util import get_lang_class
+
+    try:
+        get_lang_class(lang)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise NersmithError(
+            f"spaCy has no language {lang!r}. Give a code such as en or zh, or xx for any other."
+        ) from error
+
+
+def protect_inputs(inputs: Sequence[Data], targets: Sequence[Path]) -> None:
+    for path in (data for data in inputs if isinstance(data, Path)):
+        for target in targets:
+            if target.resolve() == path.resolve():
+                raise NersmithError(f"{target} is both input and output. Name another output.")
+            if target.resolve().is_relative_to(path.resolve()):
+                raise NersmithError(
+                    f"{target} is inside the input {path}, and the next run would read it as data. "
+                    "Name an output outside that folder."
+                )

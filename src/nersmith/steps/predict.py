@@ -1,0 +1,121 @@
+"""Tag texts into a file. A bad row is set aside, and the run goes on."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from spacy.language import Language
+
+from nersmith.errors import NersmithError
+from nersmith.files import replacing
+from nersmith.formats.texts import Text, read_texts
+from nersmith.model_folder import load_pipeline
+from nersmith.prediction import writers
+from nersmith.prediction.workers import Work, recognizers, tag_all
+from nersmith.runtime.streaming import Tagger
+from nersmith.steps.data import Data, Reader, protect_inputs
+from nersmith.training.device import select_device
+
+SUFFIXES = (".jsonl", ".csv", ".parquet", ".spacy", ".html")
+
+
+@dataclass
+class Tally:
+    """Passes the good texts on, and writes the others to `rejects` as JSON Lines."""
+
+    rejects: IO[str]
+    longest: int
+    tagged: int = 0
+    rejected: int = 0
+    first_problem: str = field(default="")
+
+    def sift(self, texts: Iterable[Text]) -> Iterator[Text]:
+        for text in texts:
+            if len(text.text) > self.longest and not text.problem:
+                text.problem = text.place.error(f"this pipeline takes {self.longest:,} characters.")
+            if text.problem is None:
+                self.tagged += 1
+                yield text
+                continue
+            self.rejected += 1
+            self.first_problem = self.first_problem or str(text.problem)
+            row = writers.kept_fields(text, ()) | {"problem": str(text.problem), "input": text.text}
+            self.rejects.write(json.dumps(row, default=str) + "\n")
+
+
+def load_for_tagging(model: str, threshold: float | None, gpu_id: int) -> Language:
+    select_device(gpu_id)
+    nlp = load_pipeline(model)
+    if threshold is not None:
+        if not recognizers(nlp):
+            raise NersmithError("This pipeline gives no scores. Leave out --threshold.")
+        for recognizer in recognizers(nlp):
+            recognizer.threshold = threshold
+    return nlp
+
+
+def rejects_file(output: Path) -> Path:
+    return output.with_suffix(".rejects.jsonl")
+
+
+def predict(
+    nlp: Language,
+    data: Data,
+    output: Path | tuple[IO[str], IO[str]],
+    reader: Reader,
+    *,
+    processes: int,
+    least_sure: int | None,
+    colours: Mapping[str, str],
+) -> Tally:
+    """`output` is a file, or the streams for JSON Lines and for rejects."""
+    suffix = output.suffix.lower() if isinstance(output, Path) else ".jsonl"
+    keep = reader.options.required
+    if suffix not in SUFFIXES:
+        raise NersmithError(f"{output}: the output's name must end in {', '.join(SUFFIXES)}.")
+    if least_sure and (suffix != ".jsonl" or not recognizers(nlp)):
+        raise NersmithError("--least-sure needs a .jsonl output, and a model that gives scores.")
+    if keep and suffix in (".spacy", ".html"):
+        raise NersmithError(f"A {suffix} file has no columns. Leave out --keep, or write .jsonl.")
+    work = Work(Tagger(nlp), wants_docs=suffix == ".spacy", wants_doubts=bool(least_sure))
+    with ExitStack() as stack:
+
+        def opened(path: Path) -> IO[str]:
+            return stack.enter_context(
+                stack.enter_context(replacing(path)).open("w", encoding="utf-8")
+            )
+
+        if isinstance(output, Path):
+            protect_inputs([data], [output, rejects_file(output)])
+        tally = Tally(
+            opened(rejects_file(output)) if isinstance(output, Path) else output[1], nlp.max_length
+        )
+        texts = tally.sift(reader.listener.track(texts_for(nlp, data, reader), "Tagging"))
+        batches = tag_all(work, texts, processes)
+        if not isinstance(output, Path) or suffix == ".jsonl":
+            file = opened(output) if isinstance(output, Path) else output[0]
+            if least_sure:
+                writers.write_least_sure(batches, file, keep, least_sure)
+            else:
+                writers.write_lines(batches, file, keep)
+        elif suffix == ".csv":
+            writers.write_table(batches, output, keep)
+        elif suffix == ".parquet":
+            writers.write_parquet(batches, output, keep, typed=str(data).endswith(".parquet"))
+        elif suffix == ".spacy":
+            writers.write_docs(batches, output)
+        else:
+            labels = {label for listed in nlp.pipe_labels.values() for label in listed}
+            writers.write_html(batches, output, colours, labels)
+    if isinstance(output, Path) and not tally.rejected:
+        rejects_file(output).unlink()
+    return tally
+
+
+def texts_for(nlp: Language, data: Data, reader: Reader) -> Iterator[Text]:
+    return read_texts(
+        data, reader.options, with_boxes=any(part.needs_boxes for part in recognizers(nlp))
+    )
