@@ -1,5 +1,8 @@
+import csv
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -9,6 +12,7 @@ from typing import NamedTuple
 
 import pytest
 import spacy
+from playwright.sync_api import sync_playwright
 
 from nersmith.cli import main
 from nersmith.docbin import read_docbin
@@ -142,3 +146,72 @@ def clean_python(tmp_path_factory):
 def install(interpreter, *requirements):
     pinned = ("--constraint", ROOT / "requirements.txt")
     python("-m", "pip", "--python", interpreter, "install", "--no-compile", *pinned, *requirements)
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def metrics_in(folder):
+    return json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
+
+
+def found(doc):
+    return [(span.text, span.label_) for span in doc.ents]
+
+
+def needed(thing, name):
+    """What pip cannot install may be missing on a laptop, but not in CI."""
+    if not thing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return thing
+
+
+def program(name):
+    return needed(shutil.which(name) or shutil.which(name, path=ROOT / ".tools/bin"), name)
+
+
+@pytest.fixture
+def model(trained, tmp_path):
+    """A copy of the default model, which a test may change."""
+    return Path(shutil.copytree(trained, tmp_path / "model"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file, and fails the test on any request, dialog or script error."""
+    page, surprises = browser.new_page(offline=True), []
+    page.on("request", lambda request: request.is_navigation_request() or surprises.append(request))
+    page.on("dialog", lambda dialog: (surprises.append(dialog), dialog.dismiss()))
+    page.on("pageerror", lambda error: surprises.append(error))
+
+    def open_file(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    page.close()
+    assert not surprises
+
+
+def build(model, folder, name):
+    succeed("package", model, "--output", folder, "--name", name, "--version", "1.10")
+    return next(folder.glob("*.whl"))
+
+
+def unpacked(model, folder, name):
+    """Package a model, and return a folder in which Python finds that package."""
+    python("-m", "pip", "install", "--no-deps", "--target", folder, build(model, folder, name))
+    return folder

@@ -4,7 +4,6 @@ import random
 import numpy as np
 import pytest
 import spacy
-import torch
 from conftest import SAMPLE, sample_rows, spans, succeed
 from spacy import displacy
 from spacy.cli.apply import apply
@@ -14,8 +13,7 @@ from spacy.tokens import DocBin, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
-from nersmith.runtime.words import BOUNDARY, Words
-from nersmith.training.network import Batch
+from nersmith.runtime.words import Words
 
 NOTE = "She takes metformin for diabetes."
 
@@ -57,14 +55,11 @@ def test_training_resumes_with_a_new_label(trained):
 
 def test_the_shipped_network_is_the_trained_one(nlp):
     ner, doc = nlp.get_pipe("ner"), nlp.make_doc(NOTE)
-    network = ner.learner.network
-    orths = [BOUNDARY, *Words.of(doc).orths.tolist(), BOUNDARY]
-    features, pieces = map(torch.from_numpy, ner.learner.lexicon.look_up(orths, nlp.vocab.strings))
-    positions = torch.arange(len(orths))[None]
-    with torch.no_grad():
-        expected = network.eval()(Batch(features, pieces, positions, 0 * positions), 0)[0, 1:-1]
-    found = ner.encoder.tag_scores(Words.of(doc), nlp.vocab.strings)
-    np.testing.assert_allclose(found, expected, atol=0.05)
+    batch = [Words.of(doc), Words.of(nlp.make_doc("Fever.\nNo cough"))]
+    expected = ner.learner.tag_scores(batch, nlp.vocab.strings)
+    np.testing.assert_allclose(
+        ner.encoder.tag_scores(batch, nlp.vocab.strings), expected, atol=0.05
+    )
 
 
 def test_entities_set_before_it_are_kept(nlp):

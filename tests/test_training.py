@@ -15,7 +15,7 @@ BRIEF = (*QUICK, "--training.max_steps", "6")
 
 
 def weights(output):
-    return (output / "model-best" / "ner" / "training.safetensors").read_bytes()
+    return (output / "model-best" / "ner" / "training.weights").read_bytes()
 
 
 def test_the_same_seed_gives_the_same_weights(small, tmp_path):
@@ -92,7 +92,7 @@ def test_hints_steer_the_loss(tmp_path):
     """'gout' is marked in few of its texts: it is learnt only if the rest are not taught as O."""
 
     def found(*hints):
-        marked = Document("He has gout now", [Entity(7, 11, "C")])
+        marked = Document("Severe gout", [Entity(7, 11, "C")])
         rest = [Document(f"He has gout now {number}", hints=list(hints)) for number in range(9)]
         write_docbin([marked, *rest], tmp_path / "train.spacy")
         succeed(

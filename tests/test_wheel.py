@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 import spacy
-from conftest import QUICK, install, python, refuse, sample_rows, spans, succeed, write_jsonl
+from conftest import QUICK, build, install, python, refuse, sample_rows, spans, succeed, write_jsonl
 
 RARE = "Zbyszkowianka"
 NOTE = "She takes metformin for diabetes."
@@ -14,11 +14,6 @@ models = [spacy.load(name) for name in sys.argv[2:]]
 found = [[(e.start_char, e.end_char, e.label_) for e in nlp(sys.argv[1]).ents] for nlp in models]
 print(json.dumps([found, [bool(importlib.util.find_spec(name)) for name in ("torch", "nersmith")]]))
 """
-
-
-def build(model, folder, name):
-    succeed("package", model, "--output", folder, "--name", name, "--version", "1.10")
-    return next(folder.glob("*.whl"))
 
 
 def contents(wheel):

@@ -13,7 +13,11 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("my project")
     for name in ("configs", "scripts", "src"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in ("project.yml", "requirements.txt", "assets/sample.jsonl"):
+    for name in (
+        "project.yml",
+        "requirements.txt",
+        *(f"assets/{path.name}" for path in ROOT.glob("assets/sample*")),
+    ):
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
     return folder
@@ -39,6 +43,27 @@ def test_the_workflow_from_the_sample_to_a_wheel(project):
     status, said = run(project, "package", *mine, check=False)
     assert status != 0
     assert "out of date" in said
+
+
+@pytest.fixture
+def brief(project):
+    config = (project / "configs/config.cfg").read_text().replace("least = 900", "least = 120")
+    (project / "configs/brief.cfg").write_text(config.replace("passes = 10.0", "passes = 1.0"))
+    return "--vars.config", "configs/brief.cfg"
+
+
+@pytest.mark.parametrize("name", ["terms", "layout", "update"])
+def test_the_other_workflows_end_in_a_wheel(project, brief, trained, name):
+    run(project, name, *brief, "--vars.base", trained.as_posix())
+    assert (project / f"packages/{name}/en_sample-0.1.0-py3-none-any.whl").is_file()
+
+
+def test_a_model_below_the_gate_is_not_packaged(project, brief):
+    gate = (*brief, "--vars.min_f1", "0.99", "--vars.name", "weak")
+    for name in ("all", "package"):
+        status, said = run(project, name, *gate, check=False)
+        assert status != 0 and "below the 99" in said
+    assert not list(project.glob("packages/en_weak*"))
 
 
 def test_a_wrong_checksum_stops_the_bc5cdr_workflow(project):
