@@ -18,6 +18,12 @@ class Cost:
     peak_megabytes: int
 
 
+def use_one_thread() -> None:
+    """Start this script again if need be, since numpy reads the variables when it is imported."""
+    if not ONE_THREAD.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD)
+
+
 def run_python(*arguments: str | Path, log: Path) -> Cost:
     """Run `python ARGUMENTS` with its output in `log`. Linux and macOS only."""
     log.parent.mkdir(parents=True, exist_ok=True)

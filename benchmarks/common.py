@@ -1,0 +1,79 @@
+"""Reading, writing, training and scoring, as every benchmark does it."""
+
+import json
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from measure import Cost, run_python
+
+from nersmith.corpus.loading import Loader
+
+Gold = list[tuple[str, set[tuple[int, int, str]]]]
+Tag = Callable[[list[str]], object]
+
+
+def read_gold(path: Path) -> Gold:
+    documents, _ = Loader().load([path])
+    return [(document.text, set(document.entities)) for document in documents]
+
+
+def write_gold(gold: Iterable[tuple[str, Iterable[tuple[int, int, str]]]], path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        for text, entities in gold:
+            file.write(json.dumps({"text": text, "entities": sorted(entities)}) + "\n")
+    return path
+
+
+def command(name: str, *arguments: object, output: Path) -> Cost:
+    words = (name, *map(str, arguments), "--output", output)
+    return run_python("-m", "nersmith", *words, log=output.with_name(f"{output.name}.log"))
+
+
+def metrics_on(data: Path, model: Path) -> dict[str, Any]:
+    output = model.with_name(f"{model.name}-on-{data.stem}")
+    command("evaluate", model, data, output=output)
+    return json.loads((output / "metrics.json").read_text())
+
+
+def percent(share: float) -> float:
+    return round(100 * share, 2)
+
+
+def seconds_to_tag(
+    loaders: Mapping[str, Callable[[], Tag]], texts: list[str], rounds: int
+) -> dict[str, float]:
+    """The median CPU time. Each round loads afresh, so that no cache has seen the texts."""
+    seconds: dict[str, list[float]] = {name: [] for name in loaders}
+    for _ in range(rounds):
+        for name, load in loaders.items():
+            tag = load()
+            tag(["One short text first."])
+            started = time.process_time()
+            tag(texts)
+            seconds[name].append(time.process_time() - started)
+    return {name: statistics.median(values) for name, values in seconds.items()}
+
+
+def in_a_stream(model: Path) -> Tag:
+    import spacy
+
+    nlp = spacy.load(model)
+    return lambda texts: sum(len(doc.ents) for doc in nlp.pipe(texts, batch_size=64))
+
+
+def one_by_one(model: Path) -> Tag:
+    import spacy
+
+    nlp = spacy.load(model)
+    return lambda texts: sum(len(nlp(text).ents) for text in texts)
+
+
+def count_words(texts: list[str]) -> int:
+    """As spaCy's English tokenizer counts them, whichever pipeline is timed."""
+    import spacy
+
+    return sum(map(len, spacy.blank("en").tokenizer.pipe(texts)))
