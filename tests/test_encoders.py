@@ -139,7 +139,8 @@ def test_ner_model_takes_boxes(boxed):
 def test_the_wheel_takes_boxes(boxed, tmp_path):
     script = (
         "import en_forms; nlp = en_forms.load();"
-        f"print([(e.label_, e._.box) for e in nlp(en_forms.page(nlp, {WORDS}, {[RIGHT, LEFT]})).ents])"
+        f"doc = nlp(en_forms.page(nlp, {WORDS}, {[RIGHT, LEFT]}));"
+        "print([(e.label_, e._.box) for e in doc.ents])"
     )
     said = python("-c", script, cwd=unpacked(boxed, tmp_path, "forms")).said
     assert said == f"{[('PRICE', RIGHT), ('COUNT', LEFT)]}\n"

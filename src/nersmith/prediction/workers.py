@@ -47,14 +47,14 @@ class Work:
         )
 
     def _with_near_misses(self, texts: Input) -> list[list[dict[str, Any]]]:
-        biases = {part: part.entity_bias for part in recognizers(self.tagger.nlp)}
+        settings = [(p, p.entity_bias, p.threshold) for p in recognizers(self.tagger.nlp)]
         try:
-            for part in biases:
-                part.entity_bias += _NEAR_MISS_BIAS
+            for part, bias, _ in settings:
+                part.entity_bias, part.threshold = bias + _NEAR_MISS_BIAS, 0
             return self.tagger.run(texts, self._convert).entities
         finally:
-            for part, bias in biases.items():
-                part.entity_bias = bias
+            for part, bias, threshold in settings:
+                part.entity_bias, part.threshold = bias, threshold
 
 
 def recognizers(nlp: Language) -> list[Recognizer]:

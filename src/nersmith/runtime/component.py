@@ -21,9 +21,9 @@ from .decoder import Entity
 from .encoder import GRAPH, PIECES, TABLES, Encoder
 from .extras import DOCUMENT, MODEL, add_extensions, add_findings, score_of
 from .layout import NO_BOXES
-from .tagging import find_entities, in_groups
+from .tagging import find_entities
 from .transformer import WINDOWS, TransformerEncoder
-from .words import Words
+from .words import Words, in_groups
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -104,7 +104,7 @@ class Recognizer(Pipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
             try:
-                for group in in_groups(docs):
+                for group in in_groups(docs, len):
                     self._tag(group)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
@@ -136,7 +136,8 @@ class Recognizer(Pipe):
         ]
         earlier: list[Span] = []
         blocked = []
-        if (preset := doc.to_array(ENT_IOB) % 2).any():  # B or I: an entity, or a blocked token
+        # B or I: an entity, or a blocked token
+        if words.has_tags and (preset := doc.to_array(ENT_IOB) % 2).any():
             blocked = [doc[i : i + 1] for i in preset.nonzero()[0].tolist() if not doc[i].ent_type]
             scored, earlier = _contest(doc, scored, preset)
         if scored:

@@ -1,7 +1,8 @@
 """Make a text's entities agree with each other, which a network reading locally cannot."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from spacy.strings import StringStore
 
@@ -21,44 +22,44 @@ def harmonise(
 
     The words at `taken` belong to entities set by others, and are left alone.
     """
-    votes: dict[_Phrase, Counter[int]] = defaultdict(Counter)
-    for start, end, label in entities:
-        votes[tuple(orths[start:end])][label] += 1
+    phrases = [tuple(orths[start:end]) for start, end, _ in entities]
     defined = _abbreviations(entities, orths, strings)
-    owners: list[Entity | None] = [None] * len(orths)
-    for entity in [*entities, *((word, word + 1, -1) for word in taken)]:
-        owners[entity[0] : entity[1]] = [entity] * (entity[1] - entity[0])
+    votes: dict[_Phrase, list[int]] = {phrase: [] for phrase in defined}
+    covered = bytearray(len(orths))
+    for word in taken:
+        covered[word] = 1
+    result = []
+    for phrase, (start, end, label) in zip(phrases, entities, strict=True):
+        votes.setdefault(phrase, []).append(label)
+        covered[start:end] = b"\1" * (end - start)
+        result.append((start, end, defined.get(phrase, label)))
 
-    result = set(entities)
-    occurrences = _occurrences({*votes, *defined}, orths)
+    occurrences = _occurrences(votes, orths, covered)
     for phrase in sorted(occurrences, key=len, reverse=True):
-        size = len(phrase)
-        free = [start for start in occurrences[phrase] if not any(owners[start : start + size])]
+        size, labels = len(phrase), votes[phrase]
+        free = [start for start in occurrences[phrase] if 1 not in covered[start : start + size]]
         if phrase in defined:
             label = defined[phrase]
-            for start in occurrences[phrase]:
-                owner = owners[start]
-                if owner in result and owner[:2] == (start, start + size):
-                    result.remove(owner)
-                    result.add((start, start + size, label))
-        elif free:
-            label, count = votes[phrase].most_common(1)[0]
-            if count < LEAST_SHARE * (votes[phrase].total() + len(free)):
+        else:
+            label, count = Counter(labels).most_common(1)[0]
+            if count < LEAST_SHARE * (len(labels) + len(free)):
                 continue
         for start in free:
-            if not any(owners[start : start + size]):
-                result.add((start, start + size, label))
-                owners[start : start + size] = [(start, start + size, label)] * size
+            if 1 not in covered[start : start + size]:
+                result.append((start, start + size, label))
+                covered[start : start + size] = b"\1" * size
     return sorted(result)
 
 
-def _occurrences(phrases: set[_Phrase], orths: list[int]) -> dict[_Phrase, list[int]]:
-    sizes: dict[int, set[int]] = defaultdict(set)
-    for phrase in phrases:
-        sizes[phrase[0]].add(len(phrase))
+def _occurrences(
+    phrases: Collection[_Phrase], orths: list[int], covered: bytearray
+) -> dict[_Phrase, list[int]]:
+    """Those that begin outside every entity."""
+    firsts = {phrase[0] for phrase in phrases}
+    starts = [at for at, orth in enumerate(orths) if orth in firsts and not covered[at]]
     found: dict[_Phrase, list[int]] = defaultdict(list)
-    for start in [position for position, orth in enumerate(orths) if orth in sizes]:
-        for size in sizes[orths[start]]:
+    for size in sorted(set(map(len, phrases))) if starts else ():
+        for start in starts:
             phrase = tuple(orths[start : start + size])
             if len(phrase) == size and phrase in phrases:
                 found[phrase].append(start)
@@ -73,12 +74,49 @@ def _abbreviations(
     for start, end, label in entities:
         if orths[end : end + 1] != [_OPEN]:
             continue
-        following = orths[end + 1 : end + LONGEST_ABBREVIATION + 2]
-        size = next((size for size, orth in enumerate(following) if orth in _CLOSERS), 0)
-        short = "".join(strings[orth] for orth in following[:size])
-        if _abbreviates(short, "".join(strings[orth] for orth in orths[start:end])):
-            defined.setdefault(tuple(following[:size]), label)
+        short = _in_brackets(orths, end)
+        if _abbreviates(_joined(short, strings), _joined(orths[start:end], strings)):
+            defined.setdefault(short, label)
     return defined
+
+
+def without_foreign_abbreviations(
+    entities: list[Entity], orths: list[int], strings: StringStore
+) -> list[Entity]:
+    """Untag a short form wherever it stands if the text defines it by words that are no entity."""
+    firsts, foreign, at = {orths[start] for start, _, _ in entities}, set(), 0
+    for _ in range(orths[1:-1].count(_OPEN)):
+        at = orths.index(_OPEN, at + 1)
+        if orths[at + 1] in firsts:
+            before = bisect_left(entities, (at,))
+            if not before or entities[before - 1][1] < at:
+                short = _in_brackets(orths, at)
+                if _is_spelt_out_before(at, _joined(short, strings), orths, strings):
+                    foreign.add(short)
+    if not foreign:
+        return entities
+    return [entity for entity in entities if tuple(orths[entity[0] : entity[1]]) not in foreign]
+
+
+def _is_spelt_out_before(at: int, short: str, orths: list[int], strings: StringStore) -> bool:
+    initial, long = next(filter(str.isalpha, short.lower()), None), ""
+    for orth in reversed(orths[max(0, at - 2 * len(short) - 3) : at]):
+        if strings[orth] in ".,;(":
+            break
+        long = strings[orth] + long
+        if long[0].lower() == initial and _abbreviates(short, long):
+            return True
+    return False
+
+
+def _in_brackets(orths: list[int], opening: int) -> _Phrase:
+    following = orths[opening + 1 : opening + LONGEST_ABBREVIATION + 2]
+    size = next((size for size, orth in enumerate(following) if orth in _CLOSERS), 0)
+    return tuple(following[:size])
+
+
+def _joined(orths: Sequence[int], strings: StringStore) -> str:
+    return "".join([strings[orth] for orth in orths])
 
 
 def _abbreviates(short: str, long: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from io import BytesIO
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -11,7 +12,8 @@ from spacy.strings import StringStore
 from tokenizers import Tokenizer
 
 from .layout import box_features
-from .words import BOUNDARY, Words, hash_features, sum_pieces
+from .spelling import hash_features, sum_pieces
+from .words import BOUNDARY, Words, in_groups
 
 GRAPH, TABLES, PIECES = "network.onnx", "tables.npz", "pieces.json"
 NORM_EPSILON = 1e-5
@@ -27,6 +29,13 @@ def start_session(graph: bytes, *, threads: int) -> onnxruntime.InferenceSession
     options.inter_op_num_threads = 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class _Stretch(NamedTuple):
+    orths: np.ndarray  # with the context on either side
+    kept: slice
+    line_starts: np.ndarray
+    box_features: np.ndarray | None
 
 
 class Encoder:
@@ -46,51 +55,56 @@ class Encoder:
 
     def tag_scores(self, batch: Sequence[Words], strings: StringStore) -> np.ndarray:
         """A row for each word of the texts laid end to end, with a boundary word around each."""
-        if len(batch) > 1:  # the vectors of new words are cheaper all at once
-            orths = np.concatenate([words.orths for words in batch])[: CACHED_WORDS // 2]
-            with self._cache_lock:
-                self._remember(orths.tolist(), strings)
-        stretches = [scores for words in batch for scores in self._run(words, strings)]
-        return np.concatenate([stretches[-1][-1:], *stretches])
+        scores = []
+        cut = (stretch for words in batch for stretch in self._cut(words))
+        for stretches in in_groups(cut, lambda stretch: len(stretch.orths)):
+            vectors = self._look_up(np.concatenate([part.orths for part in stretches]), strings)
+            first = 0
+            for stretch in stretches:
+                scores.append(self._run(stretch, vectors[first : first + len(stretch.orths)]))
+                first += len(stretch.orths)
+        return np.concatenate([scores[-1][-1:], *scores])
 
-    def _run(self, words: Words, strings: StringStore) -> Iterator[np.ndarray]:
-        """One text a call, so that no rounding depends on its neighbours."""
-        orths = [BOUNDARY, *words.orths.tolist(), BOUNDARY]
-        line_starts = words.line_starts.nonzero()[0]
-        if self.needs_boxes:
-            features = box_features(words.boxes)
-            features = np.pad(features, ((1, 1), (0, 0)))
+    def _cut(self, words: Words) -> Iterator[_Stretch]:
+        orths = np.full(len(words.orths) + 2, BOUNDARY, dtype=np.uint64)
+        orths[1:-1] = words.orths
+        line_starts = words.line_starts.nonzero()[0] + 1
+        boxes = np.pad(box_features(words.boxes), ((1, 1), (0, 0))) if self.needs_boxes else None
         for start in range(1, len(orths), STRETCH):
             first, last = max(0, start - CONTEXT), start + STRETCH + CONTEXT
-            vectors = self._look_up(orths[first:last], strings)
-            if len(line_starts):
-                within = line_starts[slice(*line_starts.searchsorted((first - 1, last - 1)))]
-                vectors[within + 1 - first] += self._tables["line_start"]
-            if self.needs_boxes:
-                hidden = np.maximum(features[first:last] @ self._tables["layout_in"].T, 0)
-                vectors += hidden @ self._tables["layout_out"].T
-            scores = self._session.run(["scores"], {"vectors": vectors[:, None]})[0]
-            yield scores[start - first : start - first + STRETCH]
+            yield _Stretch(
+                orths[first:last],
+                slice(start - first, start - first + STRETCH),
+                line_starts[slice(*line_starts.searchsorted((first, last)))] - first
+                if len(line_starts)
+                else line_starts,
+                None if boxes is None else boxes[first:last],
+            )
 
-    def _look_up(self, orths: list[int], strings: StringStore) -> np.ndarray:
+    def _run(self, stretch: _Stretch, vectors: np.ndarray) -> np.ndarray:
+        """One a call: in 8 bits, a result would depend on the others of its batch."""
+        if len(stretch.line_starts):
+            vectors[stretch.line_starts] += self._tables["line_start"]
+        if stretch.box_features is not None:
+            hidden = np.maximum(stretch.box_features @ self._tables["layout_in"].T, 0)
+            vectors += hidden @ self._tables["layout_out"].T
+        return self._session.run(["scores"], {"vectors": vectors[:, None]})[0][stretch.kept]
+
+    def _look_up(self, orths: np.ndarray, strings: StringStore) -> np.ndarray:
+        distinct, indices = np.unique(orths, return_inverse=True)
+        listed = distinct.tolist()
         with self._cache_lock:
-            try:
-                rows = [self._rows[orth] for orth in orths]
-            except KeyError:
-                self._remember(orths, strings)
-                rows = [self._rows[orth] for orth in orths]
-            return self._vectors.take(rows, axis=0)
+            if len(self._rows) + len(listed) > CACHED_WORDS:
+                self._rows.clear()
+            if new := [orth for orth in listed if orth not in self._rows]:
+                self._remember(new, strings)
+            rows = np.fromiter(map(self._rows.__getitem__, listed), np.int64, len(listed))
+            return self._vectors.take(rows[indices], axis=0)
 
-    def _remember(self, orths: list[int], strings: StringStore) -> None:
-        distinct = set(orths)
-        if len(self._rows) + len(distinct) > CACHED_WORDS:
-            self._rows.clear()
-        new = list(distinct.difference(self._rows))
-        if not new:
-            return
+    def _remember(self, new: list[int], strings: StringStore) -> None:
         texts = [strings[orth] for orth in new]
         hashed = self._tables["hashed"]
-        vectors = hashed[hash_features(texts, len(hashed))].sum(axis=1)
+        vectors = hashed.take(hash_features(texts, len(hashed)).T, axis=0).sum(axis=0)
         if self._splitter is not None:
             vectors += sum_pieces(texts, self._splitter, self._tables["pieces"])
         vectors -= vectors.mean(axis=1, keepdims=True)

@@ -1,19 +1,18 @@
 """From the tag scores of several texts to the entities of each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 from spacy.strings import StringStore
-from spacy.tokens import Doc
 
 from .confidence import DEFAULT_WEIGHTS, evidence
-from .decoder import BEGIN, FORBIDDEN, SINGLE, Entity, best_entities
-from .document_pass import harmonise
+from .decoder import BEGIN, FORBIDDEN, INSIDE, SINGLE, Entity, best_entities
+from .document_pass import harmonise, without_foreign_abbreviations
 from .words import Words
 
-_TOKENS_AT_ONCE = 8_000
+_LENGTH_PENALTY = 0.5  # for each inner word: the networks let entities run on too long
 
 
 @dataclass(frozen=True)
@@ -21,20 +20,6 @@ class Found:
     entities: list[list[Entity]]  # for each text
     added: list[bool]  # for each entity in turn: whether the document pass made it
     evidence: np.ndarray  # a row for each entity in turn
-
-
-def in_groups(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
-    """Enough text to spread numpy's overhead, and little enough to stay in the CPU's cache."""
-    group: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        if group and tokens + len(doc) > _TOKENS_AT_ONCE:
-            yield group
-            group, tokens = [], 0
-        group.append(doc)
-        tokens += len(doc)
-    if group:
-        yield group
 
 
 def first_rows(batch: Sequence[Words]) -> list[int]:
@@ -54,6 +39,7 @@ def find_entities(
     rows = first_rows(batch)
     for part in (BEGIN, SINGLE) if bias else ():
         scores[:, 1 + part :: 4] += bias
+    scores[:, 1 + INSIDE :: 4] -= _LENGTH_PENALTY
     scores[np.array(rows) - 1, 1:] = FORBIDDEN
     for words, first in zip(batch, rows, strict=False):
         if words.taken:
@@ -67,7 +53,9 @@ def find_entities(
             (start - first, end - first, label) for start, end, label in decoded[low:high]
         ]
         if document_pass and own:
-            entities = harmonise(own, words.orths.tolist(), words.taken, strings)
+            orths = words.orths.tolist()
+            entities = without_foreign_abbreviations(own, orths, strings)
+            entities = harmonise(entities, orths, words.taken, strings)
         known = set(own)
         added += [entity not in known for entity in entities]
         by_text.append(entities)

@@ -52,9 +52,10 @@ def finish(
         if isinstance(component, TrainableRecognizer):
             component.export()
             settings = nlp.get_pipe_config(name)
+            free = [name for name in ("document_pass", "threshold") if settings[name] is None]
             if not weak:
-                tune(nlp, component, parts["dev"], free_pass=settings["document_pass"] is None)
-            settings["document_pass"] = component.document_pass
+                tune(nlp, component, parts["dev"], free)
+            settings.update({name: getattr(component, name) for name in free})
     scores = spacy_scores(score(judge_all(nlp, parts["dev"])))
     nlp.meta[META_KEY] = last_meta.get(META_KEY, {}) | {"basis": "agreement" if weak else "gold"}
     if assemble is not None:

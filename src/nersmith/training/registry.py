@@ -27,7 +27,7 @@ FACTORY = factory_name("nersmith")
     default_config={
         "model": {"@architectures": "nersmith.BiLSTM.v1"},
         "document_pass": None,
-        "threshold": 0.0,
+        "threshold": None,
         "muted": [],
     },
     **FACTORY_META,
@@ -37,16 +37,16 @@ def make_recognizer(
     name: str,
     model: Any,
     document_pass: bool | None,
-    threshold: float,
+    threshold: float | None,
     muted: list[str],
 ) -> TrainableRecognizer:
-    """With `document_pass` null, the pass is on until the finishing step tries it on dev data."""
+    """What is null, the finishing step decides on dev data. Until then the pass is on."""
     return TrainableRecognizer(
         nlp,
         name,
         model=model,
         document_pass=document_pass is not False,
-        threshold=threshold,
+        threshold=threshold or 0.0,
         muted=muted,
     )
 

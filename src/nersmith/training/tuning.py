@@ -12,8 +12,8 @@ from nersmith.evaluation.judging import Judged, Prediction, judge
 from nersmith.evaluation.scores import score
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
-from nersmith.runtime.tagging import find_entities, in_groups
-from nersmith.runtime.words import Words
+from nersmith.runtime.tagging import find_entities
+from nersmith.runtime.words import Words, in_groups
 
 _MOST_GROUPS = 25  # about 200,000 words
 _PULL = 2.0  # towards the default weights, so that a small dev set moves them little
@@ -26,7 +26,9 @@ class _Dev:
         self._recognizer, self._documents = recognizer, documents
         self._groups = []
         self._offsets = []
-        for docs in islice(in_groups(make_doc(nlp, item) for item in documents), _MOST_GROUPS):
+        for docs in islice(
+            in_groups((make_doc(nlp, item) for item in documents), len), _MOST_GROUPS
+        ):
             batch = [Words.of(doc) for doc in docs]
             self._groups.append((batch, recognizer.encoder.tag_scores(batch, nlp.vocab.strings)))
             for doc, words in zip(docs, batch, strict=True):
@@ -61,10 +63,8 @@ class _Dev:
         return list(results()), evidence
 
 
-def tune(
-    nlp: Language, recognizer: Recognizer, documents: list[Document], *, free_pass: bool
-) -> None:
-    """Choose the document pass (if `free_pass`) and the bias, and then calibrate."""
+def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free: list[str]) -> None:
+    """Choose the bias and the `free` settings, and calibrate."""
     dev = _Dev(nlp, recognizer, documents)
     best = dev.decode(recognizer.document_pass, 0.0)
     best_f1 = score(best[0])["ents_f"]
@@ -79,7 +79,7 @@ def tune(
             recognizer.document_pass, recognizer.entity_bias = document_pass, bias
         return better
 
-    if free_pass:
+    if "document_pass" in free:
         adopt_if_better(False, 0.0, 0)
     for step in (1.0, -1.0):
         while abs(recognizer.entity_bias) < 3 and recognizer.entity_bias * step >= 0:
@@ -90,7 +90,13 @@ def tune(
         found.score: judged.is_right(found) for judged in results for found in judged.predictions
     }
     rows = np.array(list(outcomes), dtype=int)
-    recognizer.calibration = _fit(evidence[rows], np.array(list(outcomes.values())))
+    right = np.array(list(outcomes.values()))
+    recognizer.calibration = _fit(evidence[rows], right)
+    # An entity is worth keeping if its probability is above half the F1. This stays short of that.
+    threshold = round(0.4 * best_f1, 2)
+    kept = right[probabilities(evidence[rows], recognizer.calibration) >= threshold]
+    if "threshold" in free and 2 * kept.sum() > best_f1 * (len(kept) + score(results)["gold"]):
+        recognizer.threshold = threshold
 
 
 def _fit(evidence: np.ndarray, right: np.ndarray) -> np.ndarray:

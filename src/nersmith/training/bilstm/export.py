@@ -15,6 +15,7 @@ from nersmith.training.bilstm.lexicon import Lexicon
 from nersmith.training.bilstm.network import Network
 
 _OPSET, _IR_VERSION = 17, 8
+_ONNXRUNTIME = "com.microsoft"
 _ONNX_GATE_ORDER = [0, 3, 1, 2]  # torch stores input, forget, cell, output
 
 
@@ -49,8 +50,8 @@ def _graph(weights: dict[str, np.ndarray]) -> ModelProto:
     tags, state_width = weights["output.weight"].shape
     width = len(weights["line_start"])
     constants = {
-        "W": both_ways("weight_ih"),
-        "R": both_ways("weight_hh"),
+        **_in_8_bits("W", both_ways("weight_ih")),
+        **_in_8_bits("R", both_ways("weight_hh")),
         "B": np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1),
         "output_weight": weights["output.weight"],
         "output_bias": weights["output.bias"],
@@ -58,9 +59,10 @@ def _graph(weights: dict[str, np.ndarray]) -> ModelProto:
     node, value = helper.make_node, helper.make_tensor_value_info
     nodes = [
         node(
-            "LSTM",
-            ["vectors", "W", "R", "B"],
+            "DynamicQuantizeLSTM",
+            ["vectors", "W", "R", "B", "", "", "", "", "W_scale", "W_zero", "R_scale", "R_zero"],
             ["states"],
+            domain=_ONNXRUNTIME,
             direction="bidirectional",
             hidden_size=state_width // 2,
         ),
@@ -76,6 +78,12 @@ def _graph(weights: dict[str, np.ndarray]) -> ModelProto:
         outputs=[value("scores", TensorProto.FLOAT, ["words", tags])],
         initializer=[numpy_helper.from_array(array, name) for name, array in constants.items()],
     )
-    return helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION
-    )
+    opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_ONNXRUNTIME, 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+
+
+def _in_8_bits(name: str, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Twice as fast. Half the range is used, since some CPUs' sums of products overflow."""
+    scale = np.abs(weights).max(axis=2) / 63
+    rounded = (weights / scale[:, :, None]).round().astype(np.int8).transpose(0, 2, 1)
+    return {name: rounded, f"{name}_scale": scale, f"{name}_zero": np.zeros_like(scale, np.int8)}

@@ -4,7 +4,7 @@ import numpy as np
 from spacy.strings import StringStore
 from tokenizers import Tokenizer
 
-from nersmith.runtime.words import hash_features, sum_pieces
+from nersmith.runtime.spelling import hash_features, sum_pieces
 
 
 class Lexicon:

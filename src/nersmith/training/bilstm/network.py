@@ -22,13 +22,14 @@ class Architecture:
     window: int = 48
     word_dropout: float = 0.1
     hashed_dropout: float = 0.3
+    table_noise: float = 0.4
     entity_swap: float = 0.2
     hashed_learn_scale: float = 8.0
     threads: int = 1
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if name.endswith(("dropout", "swap")):
+            if name.endswith(("dropout", "swap", "noise")):
                 if not 0 <= value < 1:
                     raise NersmithError(f"{name} must be from 0 to below 1, not {value}.")
             elif value <= 0:
@@ -67,7 +68,10 @@ class Network(nn.Module):
         hashed = nn.functional.embedding_bag(batch.features, self.hashed, mode="sum", sparse=True)
         # Without its hashed features a word looks unseen, so the word table has to carry it.
         hashed = _blank_some(hashed, self.training * settings.hashed_dropout)
-        vectors = self.norm(hashed + self.projection(batch.pieces))
+        pieces = batch.pieces
+        if self.training:
+            pieces = pieces + torch.randn_like(pieces) * settings.table_noise
+        vectors = self.norm(hashed + self.projection(pieces))
         vectors = nn.functional.embedding(batch.words, vectors)
         vectors = _blank_some(vectors, self.training * settings.word_dropout)
         # This stays zero, and so harmless, if the training texts have no line breaks.

@@ -1,0 +1,67 @@
+"""Features of a word that need no context: hashed parts of its spelling, and its word pieces."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Tokenizer
+
+_PREFIXES, _SUFFIXES = np.arange(1, 5), np.arange(2, 6)
+_INNER_STARTS, _INNER_SIZE = np.arange(1, 7), 4
+_SHAPE_SIZE = 6
+# A feature's kind. An inner run of letters is the same feature wherever it stands.
+_KINDS = np.array([*range(10), *[10] * len(_INNER_STARTS)], dtype=np.uint64)
+_BASE, _MIXER = 0x100000001B3, np.uint64(0x9E3779B97F4A7C15)
+_INVERSE = pow(_BASE, -1, 2**64)
+
+
+def hash_features(words: Sequence[str], rows: int) -> np.ndarray:
+    """For each word, the rows of its shape, lower case, prefixes, suffixes and inner runs."""
+    spellings = [*words, *map(str.lower, words)]
+    sizes = np.fromiter(map(len, spellings), np.int64, len(spellings)).reshape(2, -1, 1)
+    shape_start, start = (sizes.cumsum() - sizes.ravel()).reshape(sizes.shape)
+    end = start + sizes[1]
+    codes = np.frombuffer("".join(spellings).encode("utf-32-le"), np.uint32).astype(np.uint64)
+    written = codes[: sizes[0].sum()]
+    characters = written.astype(np.uint32).view("U1")
+    for mark, test in enumerate((np.strings.isalpha, np.strings.isupper, np.strings.isdigit), 1):
+        written[test(characters)] = mark
+    inner = start + _INNER_STARTS
+    inner_sizes = _INNER_SIZE * (inner + _INNER_SIZE < end)
+    inner = np.minimum(inner, end)
+    starts = [
+        shape_start,
+        start,
+        start.repeat(4, axis=1),
+        np.maximum(end - _SUFFIXES, start),
+        inner,
+    ]
+    ends = [
+        shape_start + np.minimum(sizes[0], _SHAPE_SIZE), end, np.minimum(start + _PREFIXES, end),
+        end.repeat(4, axis=1), inner + inner_sizes,
+    ]  # fmt: skip
+    hashes = _hash_runs(codes, np.hstack(starts), np.hstack(ends)) * np.uint64(_BASE) + _KINDS
+    hashes *= _MIXER
+    hashes ^= hashes >> np.uint64(29)
+    return ((hashes * _MIXER) >> np.uint64(32)).astype(np.int64) % rows
+
+
+def _hash_runs(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """A polynomial hash of each run, modulo 2**64, from one running sum over all the codes."""
+    powers = np.array([[_BASE], [_INVERSE]], np.uint64).repeat(len(codes) + 1, axis=1)
+    up, down = powers.cumprod(axis=1)
+    sums = np.zeros(len(codes) + 1, np.uint64)
+    np.cumsum(codes * up[:-1], out=sums[1:])
+    return (sums[ends] - sums[starts]) * down[starts]
+
+
+def sum_pieces(words: Sequence[str], splitter: Tokenizer, table: np.ndarray) -> np.ndarray:
+    """For each word, the sum of its pieces' rows over the root of their number."""
+    encoding = splitter.encode(words, is_pretokenized=True, add_special_tokens=False)
+    ids = np.array(encoding.ids, dtype=np.int64)
+    counts = np.bincount(np.array(encoding.word_ids, dtype=np.int64), minlength=len(words))
+    firsts = counts.cumsum() - counts
+    sums = np.zeros((len(words), table.shape[1]), dtype=np.float32)
+    for piece in range(counts.max(initial=0)):
+        longer = (counts > piece).nonzero()[0]
+        sums[longer] += table[ids[firsts[longer] + piece]]
+    return sums / np.sqrt(np.maximum(counts, 1), dtype=np.float32)[:, None]
