@@ -52,7 +52,7 @@ def test_a_new_project_ends_in_a_wheel(repository, tmp_path, source):
     assert pinned[0].startswith("./vendor/" if source == "wheel" else "nersmith @ git+file")
     assert not [line for line in pinned if line.startswith("pytest")]
     config = project / "configs/config.cfg"
-    config.write_text(config.read_text().replace("least = 900", "least = 60"))
+    config.write_text(config.read_text().replace("least = 1200", "least = 60"))
     write_jsonl(project / "assets/sample.jsonl", sample_rows()[:150])
     python("-m", "spacy", "project", "run", "all", executable=interpreter, cwd=project)
     assert (project / "packages/en_sample-0.1.0-py3-none-any.whl").is_file()

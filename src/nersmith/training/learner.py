@@ -51,6 +51,9 @@ class Learner(ABC):
     @abstractmethod
     def to_bytes(self) -> bytes: ...
 
+    def suit(self, words: int) -> None:  # noqa: B027
+        """Adapt to the size of the training corpus."""
+
     @contextmanager
     def threads(self) -> Iterator[None]:
         """The thread count changes the order of sums, so it is a setting. 0 leaves it to torch."""

@@ -22,6 +22,7 @@ from nersmith.training.optimizer import RowStepper, Stepper
 from nersmith.training.targets import Target
 
 _TABLE = "table"
+_USUAL_WORDS = 64_000  # a smaller corpus needs more noise than `table_noise`, a larger less
 
 
 class BiLSTMLearner(Learner):
@@ -73,6 +74,9 @@ class BiLSTMLearner(Learner):
     def export(self) -> dict[str, bytes]:
         with self.threads():
             return export(self.network, self.lexicon)
+
+    def suit(self, words: int) -> None:
+        self.network.noise_scale = min(2.0, (_USUAL_WORDS / max(1, words)) ** (1 / 3))
 
     def grow_to(self, labels: int) -> None:
         self.network.output, self._stepper = grown(self.network.output, labels), None

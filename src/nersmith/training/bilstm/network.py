@@ -15,11 +15,11 @@ from nersmith.training.learner import grown
 class Architecture:
     """The settings under [components.ner.model]; docs/training.md explains them."""
 
-    width: int = 96
-    hidden_width: int = 96
+    width: int = 64
+    hidden_width: int = 64
     hashed_rows: int = 32_768
     table_width: int = 128
-    window: int = 48
+    window: int = 64
     word_dropout: float = 0.1
     hashed_dropout: float = 0.3
     table_noise: float = 0.4
@@ -51,6 +51,7 @@ class Network(nn.Module):
     def __init__(self, architecture: Architecture, *, labels: int, with_boxes: bool) -> None:
         super().__init__()
         self.architecture = architecture
+        self.noise_scale = 1.0
         width, hidden_width = architecture.width, architecture.hidden_width
         self.hashed = nn.Parameter(torch.zeros(architecture.hashed_rows, width))
         self.projection = nn.Linear(architecture.table_width, width, bias=False)
@@ -70,7 +71,7 @@ class Network(nn.Module):
         hashed = _blank_some(hashed, self.training * settings.hashed_dropout)
         pieces = batch.pieces
         if self.training:
-            pieces = pieces + torch.randn_like(pieces) * settings.table_noise
+            pieces = pieces + torch.randn_like(pieces) * (settings.table_noise * self.noise_scale)
         vectors = self.norm(hashed + self.projection(pieces))
         vectors = nn.functional.embedding(batch.words, vectors)
         vectors = _blank_some(vectors, self.training * settings.word_dropout)
