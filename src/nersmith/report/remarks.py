@@ -13,9 +13,9 @@ AGREEMENT = (
 
 def about_held_out_terms(held_out: dict[str, Any]) -> str:
     return (
-        f"Recall on terms held out of the list: {percent(held_out['recall'])}% of "
-        f"{held_out['mentions']:,} mentions of {held_out['terms']:,} terms, by a trial model "
-        "trained in the same way without them."
+        f"Recall on terms held out of the list: {percent(held_out['recall'])}%, the mean over "
+        f"{held_out['terms']:,} terms with {held_out['mentions']:,} mentions, by a trial model "
+        "trained without those terms and texts."
     )
 
 

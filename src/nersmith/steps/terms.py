@@ -14,7 +14,7 @@ from nersmith.runtime.ruler import TermRuler
 from nersmith.steps.annotate import TERMS_REPORT, annotate, write_terms_report
 from nersmith.steps.listener import Listener
 from nersmith.terms.contradictions import sift, with_matches
-from nersmith.terms.discoveries import held_out_recall, suggest
+from nersmith.terms.discoveries import held_out_recall, mentions_of, suggest
 from nersmith.terms.glossary import Entry, shipped_patterns
 from nersmith.terms.labelling import Labeller, blank
 from nersmith.training.run import Recipe, train_for_a_trial
@@ -37,17 +37,20 @@ class TermsAlone:
         return self.documents[:: 1 + len(self.documents) // _SAMPLE]
 
     def try_without_some(self, recipe: Recipe) -> None:
-        """Train a trial model without a fifth of the terms that occur, and see if it finds them."""
+        """Train a trial model without a fifth of the texts, and of the terms that occur."""
         occurring = [self._entries[index] for index in self._labeller.matches]
         occurring.sort(key=lambda entry: draw(0, fingerprint(entry.text)))
-        held_out = occurring[: len(occurring) // _HELD_OUT_ONE_IN]
-        if not held_out:
+        documents = sorted(self.documents, key=lambda item: draw(0, fingerprint(item.text)))
+        terms, texts = len(occurring) // _HELD_OUT_ONE_IN, len(documents) // _HELD_OUT_ONE_IN
+        wanted = mentions_of(occurring[:terms], documents[:texts])
+        if not any(wanted):
+            self._listener.note("There are too few matches to measure recall on held-out terms")
             return
-        self._listener.note(f"Training a trial model without {len(held_out):,} of the terms")
-        labeller = Labeller(occurring[len(held_out) :], self._labeller.nlp)
-        partly = [labeller.label(document.text) for document in self.documents]
+        self._listener.note(f"Training a trial model without {terms:,} of the terms")
+        labeller = Labeller(occurring[terms:], self._labeller.nlp)
+        partly = [labeller.label(document.text) for document in documents[texts:]]
         nlp = train_for_a_trial({"train": partly, "dev": partly[:1]}, recipe)
-        self._held_out = {"held_out_terms": held_out_recall(nlp, self.documents, held_out)}
+        self._held_out = {"held_out_terms": held_out_recall(nlp, documents[:texts], wanted)}
 
     def add_to(self, nlp: Language, *, rules_first: bool) -> None:
         nlp.meta[META_KEY] |= self._held_out

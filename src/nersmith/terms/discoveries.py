@@ -1,13 +1,14 @@
 """What a model finds beyond the list."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from spacy.language import Language
 
-from nersmith.documents import Document, context, fingerprint
+from nersmith.documents import Document, Entity, context, fingerprint
 from nersmith.evaluation.judging import predict
 from nersmith.terms.glossary import Entry
 
@@ -35,16 +36,30 @@ def suggest(nlp: Language, documents: Iterable[Document], entries: list[Entry]) 
     return sorted(found.values(), key=lambda suggestion: -suggestion.expected_right)
 
 
-def held_out_recall(nlp: Language, full: list[Document], held_out: list[Entry]) -> dict[str, Any]:
-    """How many mentions of terms that it was never given a model finds, in fully labelled texts."""
-    wanted = {fingerprint(entry.text) for entry in held_out}
-    mentions = found = 0
-    for document, _, predictions in predict(nlp, full):
-        targets = {
-            entity
+def mentions_of(entries: list[Entry], documents: list[Document]) -> list[dict[Entity, str]]:
+    """For each labelled document, its entities that are one of these terms, and which."""
+    terms = {fingerprint(entry.text) for entry in entries}
+    return [
+        {
+            entity: term
             for entity in document.entities
-            if fingerprint(document.text[entity.start : entity.end]) in wanted
+            if (term := fingerprint(document.text[entity.start : entity.end])) in terms
         }
-        mentions += len(targets)
-        found += len(targets.intersection(prediction[:3] for prediction in predictions))
-    return {"terms": len(held_out), "mentions": mentions, "recall": found / max(1, mentions)}
+        for document in documents
+    ]
+
+
+def held_out_recall(
+    nlp: Language, documents: list[Document], wanted: list[dict[Entity, str]]
+) -> dict[str, Any]:
+    """Each term counts the same, or the few frequent ones that no list omits would decide."""
+    outcomes: dict[str, list[bool]] = defaultdict(list)
+    for (_, _, predictions), mentions in zip(predict(nlp, documents), wanted, strict=True):
+        found = {prediction[:3] for prediction in predictions}
+        for entity, term in mentions.items():
+            outcomes[term].append(entity in found)
+    return {
+        "terms": len(outcomes),
+        "mentions": sum(map(len, outcomes.values())),
+        "recall": fmean(map(fmean, outcomes.values())),
+    }

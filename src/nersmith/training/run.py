@@ -1,5 +1,6 @@
 """Train through spaCy's own loop, in a scratch folder, and finish as the workflow does."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from configparser import Error as ConfigSyntaxError
@@ -100,6 +101,20 @@ def make_recipe(
     )
 
 
+class _ProgressOnly(StringIO):
+    """Drops spaCy's own remarks, which name the scratch folder as the place of the model."""
+
+    def __init__(self, log: IO[str]) -> None:
+        super().__init__()
+        self._log = log
+
+    def write(self, text: str) -> int:
+        if not re.search("Saved pipeline to|Pipeline: |Initial learn rate", text):
+            self._log.write(text)
+            self._log.flush()
+        return len(text)
+
+
 def train(
     parts: Mapping[str, list[Document]],
     output: Path,
@@ -125,7 +140,7 @@ def train(
             nlp = init_nlp(config, use_gpu=recipe.gpu_id)
         staging = Path(scratch, "staging")
         staging.mkdir()
-        run_loop(nlp, staging, use_gpu=recipe.gpu_id, stdout=log, stderr=log)
+        run_loop(nlp, staging, use_gpu=recipe.gpu_id, stdout=_ProgressOnly(log), stderr=log)
         del nlp
         return finish(staging, output, config_file, assemble)
 

@@ -16,6 +16,7 @@ from nersmith.runtime.tagging import find_entities
 from nersmith.runtime.words import Words, in_groups
 
 _MOST_GROUPS = 25  # about 200,000 words
+_BIASES = (-1.0, 1.0, -2.0, 2.0, 3.0)
 _PULL = 2.0  # towards the default weights, so that a small dev set moves them little
 
 
@@ -71,20 +72,17 @@ def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free:
     # A change must gain more than chance would, which is less the more entities there are.
     margin = 0.15 / np.sqrt(1 + score(best[0])["gold"])
 
-    def adopt_if_better(document_pass: bool, bias: float, by: float) -> bool:
+    def adopt_if_better(document_pass: bool, bias: float, by: float) -> None:
         nonlocal best, best_f1
         trial = dev.decode(document_pass, bias)
-        if better := (f1 := score(trial[0])["ents_f"]) > best_f1 + by:
+        if (f1 := score(trial[0])["ents_f"]) > best_f1 + by:
             best, best_f1 = trial, f1
             recognizer.document_pass, recognizer.entity_bias = document_pass, bias
-        return better
 
     if "document_pass" in free:
         adopt_if_better(False, 0.0, 0)
-    for step in (1.0, -1.0):
-        while abs(recognizer.entity_bias) < 3 and recognizer.entity_bias * step >= 0:
-            if not adopt_if_better(recognizer.document_pass, recognizer.entity_bias + step, margin):
-                break
+    for bias in _BIASES:
+        adopt_if_better(recognizer.document_pass, bias, 0 if recognizer.entity_bias else margin)
     results, evidence = best
     outcomes = {
         found.score: judged.is_right(found) for judged in results for found in judged.predictions
