@@ -141,7 +141,7 @@ class TrainableRecognizer(Recognizer):
                 self._learner = _transformer_learner().new(
                     self.model, len(self._labels), with_boxes=True in boxed
                 )
-            self.learner.suit(sum(len(target.weights) for target in targets))
+            self.learner.suit(targets)
             if nlp is not None:
                 _check_settings(nlp)
                 nlp.meta["nersmith"] = {"pretrained_sha256": self.learner.pretrained_sha256}

@@ -51,8 +51,8 @@ class Learner(ABC):
     @abstractmethod
     def to_bytes(self) -> bytes: ...
 
-    def suit(self, words: int) -> None:  # noqa: B027
-        """Adapt to the size of the training corpus."""
+    def suit(self, targets: list[Target]) -> None:  # noqa: B027
+        """Adapt to the size and kind of the training corpus."""
 
     @contextmanager
     def threads(self) -> Iterator[None]:

@@ -22,7 +22,8 @@ from nersmith.training.optimizer import RowStepper, Stepper
 from nersmith.training.targets import Target
 
 _TABLE = "table"
-_USUAL_WORDS = 64_000  # a smaller corpus needs more noise than `table_noise`, a larger less
+_USUAL_WORDS = 64_000  # for which `table_noise` is meant
+_DOUBTED_SHARE = 0.1  # of the words, above which the labels are taken to come from a term list
 
 
 class BiLSTMLearner(Learner):
@@ -75,8 +76,14 @@ class BiLSTMLearner(Learner):
         with self.threads():
             return export(self.network, self.lexicon)
 
-    def suit(self, words: int) -> None:
-        self.network.noise_scale = min(2.0, (_USUAL_WORDS / max(1, words)) ** (1 / 3))
+    def suit(self, targets: list[Target]) -> None:
+        """A small corpus needs more noise, and so does a term list, or it is learnt by heart."""
+        words = max(1, sum(len(target.weights) for target in targets))
+        doubted = sum(np.count_nonzero(target.weights % 1) for target in targets)
+        if doubted > _DOUBTED_SHARE * words:
+            self.network.noise_scale, self.network.hashed_dropouts = 2.0, 2.5
+        else:
+            self.network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
 
     def grow_to(self, labels: int) -> None:
         self.network.output, self._stepper = grown(self.network.output, labels), None

@@ -52,6 +52,7 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = architecture
         self.noise_scale = 1.0
+        self.hashed_dropouts = 1.0  # how many times over `hashed_dropout` applies
         width, hidden_width = architecture.width, architecture.hidden_width
         self.hashed = nn.Parameter(torch.zeros(architecture.hashed_rows, width))
         self.projection = nn.Linear(architecture.table_width, width, bias=False)
@@ -68,7 +69,8 @@ class Network(nn.Module):
         settings = self.architecture
         hashed = nn.functional.embedding_bag(batch.features, self.hashed, mode="sum", sparse=True)
         # Without its hashed features a word looks unseen, so the word table has to carry it.
-        hashed = _blank_some(hashed, self.training * settings.hashed_dropout)
+        rate = 1 - (1 - settings.hashed_dropout) ** self.hashed_dropouts
+        hashed = _blank_some(hashed, self.training * rate)
         pieces = batch.pieces
         if self.training:
             pieces = pieces + torch.randn_like(pieces) * (settings.table_noise * self.noise_scale)
