@@ -18,10 +18,10 @@ FOLDER, PASSES = RUNS / "transformer", 3
 def main(train: Path, dev: Path, test: Path, encoder: str) -> None:
     use_one_thread()
     models = {name: FOLDER / name / "model-best" for name in ("stock", "ours", "unquantised")}
+    models["stock"] = FOLDER / "stock/model-last"  # it ends before its first evaluation
     settings = {
         "components.transformer.model.name": encoder,
         "training.max_epochs": PASSES,
-        "training.eval_frequency": 20,
     }
     overrides = [f"--{name}={value}" for name, value in settings.items()]
     gold = read_gold(train), read_gold(dev)

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 
 from nersmith.errors import NersmithError
 
+_SMOOTHING = 0.5  # the share of a channel's excess that moves into the weights; halves the error
+
 
 class _Tagger(nn.Module):
     def __init__(self, encoder: Any, output: nn.Linear) -> None:
@@ -25,12 +27,47 @@ class _Tagger(nn.Module):
         return self.output(self.encoder(input_ids=input_ids, **boxes).last_hidden_state)
 
 
-def export_graph(encoder: Any, output: nn.Linear, *, boxes: bool, quantise: bool) -> bytes:
+class _Smoothed(nn.Module):
+    """The same function, with its few very large input channels scaled down to fit 8 bits."""
+
+    def __init__(self, linear: nn.Linear, peaks: Tensor) -> None:
+        super().__init__()
+        scale = (peaks / peaks.median()).clamp(min=1) ** _SMOOTHING
+        linear.weight.data *= scale
+        self.linear, self.shrink = linear, nn.Buffer(1 / scale)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return self.linear(values * self.shrink)
+
+
+@torch.no_grad()
+def _smooth(tagger: _Tagger, samples: list[dict[str, Tensor]]) -> None:
+    peaks: dict[nn.Module, Tensor] = {}
+
+    def note(linear: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        peak = inputs[0].abs().flatten(0, -2).amax(dim=0)
+        peaks[linear] = peak.maximum(peaks.get(linear, peak))
+
+    linears = {n: m for n, m in tagger.encoder.named_modules() if isinstance(m, nn.Linear)}
+    hooks = [linear.register_forward_pre_hook(note) for linear in linears.values()]
+    for inputs in samples:
+        tagger(**inputs)
+    for hook in hooks:
+        hook.remove()
+    for name, linear in linears.items():
+        if linear in peaks:
+            tagger.encoder.set_submodule(name, _Smoothed(linear, peaks[linear]))
+
+
+def export_graph(
+    encoder: Any, output: nn.Linear, samples: list[dict[str, Tensor]], *, quantise: bool
+) -> bytes:
+    """`samples` are inputs that show how large the activations get."""
     tagger = copy.deepcopy(_Tagger(encoder, output)).cpu().eval()
     tagger.encoder.set_attn_implementation("eager")
-    inputs = {"input_ids": torch.full((1, 9), 5)}
-    if boxes:
-        inputs["bbox"] = torch.zeros((1, 9, 4), dtype=torch.int64)
+    if quantise:
+        _smooth(tagger, samples)
+    inputs = samples[0]
     logging.disable(logging.WARNING)  # both tools log advice that is meant for their own users
     try:
         with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as scratch:

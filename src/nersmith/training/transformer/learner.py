@@ -8,6 +8,7 @@ import hashlib
 import inspect
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ import safetensors.torch
 import srsly
 import torch
 from spacy.strings import StringStore
+from spacy.vocab import Vocab
 from spacy_transformers import TransformerModel
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 from spacy_transformers.span_getters import get_doc_spans
@@ -26,6 +28,7 @@ from transformers.utils import logging
 
 from nersmith.errors import NersmithError
 from nersmith.runtime.encoder import GRAPH, PIECES
+from nersmith.runtime.tokenizer import RuleTokenizer
 from nersmith.runtime.transformer import WINDOWS, Window, Windower, lay_out
 from nersmith.runtime.words import Words
 from nersmith.training.learner import Learner, grown, in_rows, tag_loss
@@ -36,6 +39,11 @@ from nersmith.training.transformer.settings import TransformerSettings
 
 _LOSS_ROW = 64
 _PIECES_AT_ONCE = 4_096
+# The channels that need smoothing are the same for any text, so none of the user's is used.
+_SAMPLE = (
+    "On 3 May, Dr. Okafor of St Mary's in Leeds gave 2.5 mg of warfarin (INR 1.8) for atrial "
+    "fibrillation. @sam lol that new film was SO good!!! Total: $14.20 - see page 7, or call us."
+)
 
 
 class TransformerLearner(Learner):
@@ -124,9 +132,14 @@ class TransformerLearner(Learner):
         return {PIECES: splitter.to_str().encode(), WINDOWS: json.dumps(settings).encode()}
 
     def export(self) -> dict[str, bytes]:
-        graph = export_graph(
-            self._encoder, self._output, boxes=self.needs_boxes, quantise=self._settings.quantise
-        )
+        vocab = Vocab()
+        words = Words.of(RuleTokenizer(vocab)(_SAMPLE))
+        corners = np.arange(len(words.orths))[:, None] * [10, 5, 10, 5] + [0, 0, 30, 10]
+        samples = [
+            {name: torch.from_numpy(values[None]) for name, values in window.inputs.items()}
+            for window in self._windower(replace(words, boxes=corners), vocab.strings)
+        ]
+        graph = export_graph(self._encoder, self._output, samples, quantise=self._settings.quantise)
         return {**self._windower.files, GRAPH: graph}
 
     def grow_to(self, labels: int) -> None:
