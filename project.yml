@@ -71,6 +71,7 @@ commands:
   - name: "train"
     help: "Train into a staging folder, then put the model in training/model-best"
     script:
+      - "python scripts/device.py --gpu-id ${vars.gpu_id}"
       - >-
         python -m spacy train ${vars.config} --output training/staging
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy

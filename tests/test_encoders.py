@@ -176,6 +176,7 @@ def test_a_missing_encoder_is_named(small, tmp_path):
 @pytest.mark.skipif(has_gpu, reason="there is a GPU")
 def test_asking_for_an_absent_gpu_is_an_error(small, trained, tmp_path):
     assert "GPU 0 cannot be used" in refuse("train", small, "--output", tmp_path, "--gpu-id", "0")
+    assert "GPU 0 cannot be used" in refuse("device")
     assert "GPU 0 cannot be used" in refuse("predict", trained, small, "--gpu-id", "0")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
@@ -103,10 +103,27 @@ def to_document(doc: Doc) -> Document:
     return document
 
 
+class EntityBin(DocBin):
+    """A DocBin of words and entities. spaCy's `add` reads nine strings of each token in Python."""
+
+    def __init__(self, docs: Iterable[Doc]) -> None:
+        super().__init__(attrs=["ENT_IOB", "ENT_TYPE"], docs=docs)
+
+    def add(self, doc: Doc) -> None:
+        values: Any = doc.to_array(self.attrs)
+        self.tokens.append(values)
+        self.spaces.append(doc.to_array([SPACY]).astype(bool).reshape(-1, 1))
+        self.flags.append({"has_unknown_spaces": False})
+        self.cats.append({})
+        self.span_groups.append(doc.spans.to_bytes())
+        named = values[:, [self.attrs.index(ORTH), self.attrs.index(ENT_TYPE)]]
+        self.strings.update(map(doc.vocab.strings.__getitem__, set(named.ravel().tolist())))
+
+
 def write_docbin(documents: Iterable[Document], path: Path) -> None:
     tokenizer = RuleTokenizer(Vocab())
     docs = (annotate(tokenizer(document.text), document) for document in documents)
-    docbin = DocBin(attrs=["ENT_IOB", "ENT_TYPE"], docs=docs)
+    docbin = EntityBin(docs)
     with replacing(path) as draft:
         docbin.to_disk(draft)
 

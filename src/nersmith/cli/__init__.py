@@ -4,6 +4,7 @@ A command imports what it needs when it runs, so that help and typing mistakes a
 """
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from nersmith.cli import (
     check,
     convert,
     crossval,
+    device,
     evaluate,
     fetch,
     finish,
@@ -37,6 +39,7 @@ COMMANDS = {
     "package": package,
     "predict": predict,
     "new": new,
+    "device": device,
     "fetch": fetch,
     "finish": finish,
     "check": check,
@@ -60,6 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # or importing spaCy, and reading a corpus, spend a fifth collecting
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)

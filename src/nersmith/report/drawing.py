@@ -14,7 +14,7 @@ from nersmith.errors import NersmithError
 from nersmith.report.templating import render
 
 SHOWN_CHARACTERS = 4_000
-_HUES, _LIGHTNESSES = 12, (82, 70, 90)
+_HUES, _LIGHTNESSES = 7, (82, 70, 90)
 
 
 def palette(labels: Iterable[str], chosen: Mapping[str, str]) -> dict[str, str]:
@@ -29,9 +29,9 @@ def palette(labels: Iterable[str], chosen: Mapping[str, str]) -> dict[str, str]:
     for number, label in enumerate(labels):
         shade, hue = number // _HUES, crc32(label.encode()) % _HUES
         while (shade, hue) in used:
-            hue = (hue + 5) % _HUES
+            hue = (hue + 3) % _HUES
         used.add((shade, hue))
-        colours[label] = f"hsl({30 * hue + 15} 80% {_LIGHTNESSES[shade % len(_LIGHTNESSES)]}%)"
+        colours[label] = f"hsl({360 // _HUES * hue} 80% {_LIGHTNESSES[shade % len(_LIGHTNESSES)]}%)"
     return colours | dict(chosen)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from .decoder import BEGIN, END, INSIDE, SINGLE
 
-# One for each column of `evidence`. Training starts from these and fits them to the dev data.
-DEFAULT_WEIGHTS = (0.0, 0.3, 0.1, 0.0, 0.0, 0.0, 0.0)
+# One for each column of `evidence`, as they fit five corpora. Training fits them to the dev data.
+DEFAULT_WEIGHTS = (0.2, 0.3, 0.24, 0.0, -0.5, 0.2, -0.5)
 _CLEAREST = 12.0  # a margin above this says nothing more
 
 

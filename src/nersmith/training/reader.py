@@ -8,14 +8,15 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.attrs import LOWER
+from spacy.attrs import LOWER, ORTH, SPACY
 from spacy.language import Language
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from nersmith.docbin import annotate, covering, make_doc, read_docbin, token_offsets
+from nersmith.docbin import annotate, covering, read_docbin, token_offsets
 from nersmith.documents import Document
+from nersmith.runtime.extras import set_extras
 from nersmith.runtime.words import Words
 from nersmith.terms.weak import refine
 from nersmith.training.refusals import as_config_error
@@ -55,7 +56,13 @@ class CorpusReader:
                 cuts = _cuts(nlp.make_doc(document.text), document, self._passage_words)
                 passages = list(_passages(document, cuts)) if cuts else passages
             for passage in passages:
-                yield Example(make_doc(nlp, passage), annotate(nlp.make_doc(passage.text), passage))
+                # A Doc from the tokenizer keeps room to grow, which nearly doubles its size.
+                orths, spaces = nlp.make_doc(passage.text).to_array([ORTH, SPACY]).T
+                tokens = {"words": orths.tolist(), "spaces": spaces.astype(bool).tolist()}
+                predicted, reference = Doc(nlp.vocab, **tokens), Doc(nlp.vocab, **tokens)
+                if passage.boxes:
+                    set_extras(predicted, boxes=passage.boxes)
+                yield Example(predicted, annotate(reference, passage))
 
 
 def _cuts(doc: Doc, document: Document, least: int) -> list[int]:

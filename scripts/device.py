@@ -1,0 +1,5 @@
+"""The same as `nersmith device`."""
+
+from nersmith.cli import launch
+
+launch("device")
