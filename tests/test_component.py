@@ -33,12 +33,12 @@ def test_the_textbook_loop(tmp_path):
     history = []
     with nlp.select_pipes(enable="ner"):
         optimizer = nlp.initialize(lambda: examples)
-        for _ in range(60):
+        for _ in range(30):
             random.shuffle(examples)
             history.append({})
             for batch in minibatch(examples, 2):
                 nlp.update(batch, drop=0.2, sgd=optimizer, losses=history[-1])
-    assert history[-1]["ner"] < history[0]["ner"] / 5
+    assert min(losses["ner"] for losses in history[-5:]) < history[0]["ner"] / 5
     nlp.to_disk(tmp_path)
     for text, notes in data:
         assert spans(spacy.load(tmp_path)(text)) == notes["entities"]

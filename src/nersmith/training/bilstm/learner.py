@@ -105,7 +105,7 @@ class BiLSTMLearner(Learner):
         network = self.network
         if self._stepper is None:
             dense = [weight for weight in network.parameters() if weight is not network.hashed]
-            self._stepper = Stepper([(dense, 1.0)])
+            self._stepper = Stepper([(dense, network.architecture.learn_scale)])
         with self.threads():
             self._stepper.step(settings, rate_share)
             self._row_stepper.step(

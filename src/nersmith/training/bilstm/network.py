@@ -24,7 +24,8 @@ class Architecture:
     hashed_dropout: float = 0.3
     table_noise: float = 0.4
     entity_swap: float = 0.2
-    hashed_learn_scale: float = 8.0
+    learn_scale: float = 6.0  # so that spaCy's default optimizer suits this network
+    hashed_learn_scale: float = 48.0
     threads: int = 1
 
     def __post_init__(self) -> None:
