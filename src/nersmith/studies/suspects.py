@@ -13,6 +13,7 @@ from nersmith.terms.labelling import blank
 
 KINDS = ("not annotated", "other label", "other boundary", "not an entity")
 _MODEL_VOTES = 2  # the model's opinion weighs as much as this many other occurrences
+_TRUST = 0.6  # where the two differ, even a sure model is often the one that is wrong
 _UNSCORED = 0.6  # what is believed of a prediction that has no score
 _MISSED = 0.25  # the chance that a span is no entity if the model passes over it
 _CONFIRMED = 0.05  # the chance that the annotation is wrong although the model agrees
@@ -109,7 +110,7 @@ def _model_disagrees(results: list[Judged], usage: _Usage) -> Iterator[Suspect]:
         if gold and gold[:2] == found[:2]:
             votes = own
         score = _UNSCORED if found.score is None else found.score
-        suspicion = (score + _belief(votes, found.label, score)) / 2
+        suspicion = _belief(votes, found.label, _TRUST * score) * (1 + score) / 2
         if gold:  # an annotation that is usual elsewhere is probably meant
             suspicion *= 1 - _belief(own, gold.label, 0) / 2
         reason = f"The model gives it {score:.2f}" + f", and {_tally(votes, found.label)}" * bool(
@@ -128,5 +129,5 @@ def _inconsistent(results: list[Judged], usage: _Usage) -> Iterator[Suspect]:
             annotated, suggested = (
                 Entity(start, end, name) if name else None for name in (label, usual)
             )
-            suspicion = 0.8 * _belief(votes, usual, _CONFIRMED)
+            suspicion = 0.9 * _belief(votes, usual, _CONFIRMED)
             yield Suspect(number, annotated, suggested, suspicion, f"T{_tally(votes, usual)[1:]}")
