@@ -173,3 +173,12 @@ def test_label_studio_finds_the_annotated_field(convert):
         for body, result in (("Slept well", []), (TEXT, [span]))
     ]
     assert [document.text for document in convert(json.dumps(tasks))] == ["Slept well", TEXT]
+
+
+def test_a_stray_line_in_json_lines_is_named(convert):
+    said = convert.refuses('// export\n{"text": "a", "entities": []}\n', name="in.jsonl")
+    assert "line 1: this is not valid JSON" in said
+
+
+def test_a_control_character_in_a_label_is_refused(convert):
+    assert "control character" in convert.refuses([{"text": "a", "entities": [[0, 1, "A\0"]]}])

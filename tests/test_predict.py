@@ -83,6 +83,11 @@ def test_a_sentence_standard_input_and_a_folder(trained, tmp_path):
     assert (row["id"], row["entities"][0]["start"]) == ("a.txt", 17)
 
 
+def test_a_json_array_under_another_name(trained, tmp_path):
+    (tmp_path / "in.jsonl").write_text(json.dumps([{"text": NOTE}], indent=2))
+    assert pairs(json.loads(succeed("predict", trained, tmp_path / "in.jsonl"))) == FOUND
+
+
 def test_a_bad_row_does_not_cost_the_run(trained, tmp_path):
     good = json.dumps({"text": NOTE}).encode()
     (tmp_path / "in.jsonl").write_bytes(b"\n".join([good, good[:20], b'{"text": "\xe9"}', good]))

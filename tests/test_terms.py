@@ -35,6 +35,8 @@ LISTS = {
     "label-first.tsv": "".join(f"{label}\t{term}\n" for label, term in PAIRS),
     "term-first.csv": "".join(f"{term},{label}\n" for label, term in PAIRS),
     "titled.csv": "Our list\n\nTerm;Category\n" + "".join(f"{t};{name}\r\n" for name, t in PAIRS),
+    "typed.csv": "label,term\nsurgery,bypass\nsurgery,graft\nSurgery ,hip replacement\n"
+    "internalMedicine,gout\n",
     "lists.json": '{"internalMedicine": ["gout"], "surgery": ["Hip Replacement"]}',
     "lists.yaml": "internalMedicine: [gout, NO]\nsurgery:\n  - hip replacement\n",
     "patterns.jsonl": '{"label": "internalMedicine", "pattern": [{"TEXT": {"REGEX": "^Go.t"}}]}\n'

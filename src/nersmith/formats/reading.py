@@ -20,6 +20,7 @@ from nersmith.formats.table_schemas import is_header, read_table
 from nersmith.records import Place, Record
 
 LONGEST_TEXT = 10_000_000
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HEAD = 20_000  # the characters that a format is recognised by
 # A lone bracket followed by a tag is a word of a CoNLL file.
@@ -37,8 +38,11 @@ def read_records(data: Path | Any, options: ReadOptions) -> list[Record]:
     else:
         records = read_objects(data, options)
     for record in records:
-        for text in (record.text, *(span.label for span in record.spans)):
-            check_text(text, record.place)
+        check_text(record.text, record.place)
+        for label in {span.label for span in record.spans}:
+            check_text(label, record.place)
+            if _CONTROL.search(label):
+                raise record.place.error(f"the label {label!r} has a control character. Remove it.")
     if not any(record.text.strip() for record in records):
         name = str(data) if isinstance(data, Path) else "the data"
         raise Place(name).error("there are no documents in it. Check the path and the export.")
@@ -107,12 +111,14 @@ def _read_file(data: bytes, name: str, options: ReadOptions) -> list[Record]:
         return read_values(_values(text, name, forced), options)
     if forced == "pubtator" or (not forced and PASSAGE.match(head)):
         return read_pubtator(split_lines(text), name)
+    if not forced and name.lower().endswith((".json", ".jsonl")):
+        return read_values(parse_json(text, name), options)
     if forced != "conll":
         if table := tables.from_lines(StringIO(text, newline=""), name, has_header, of_words=True):
             return read_table(table, options)
         if forced == "table" or name.lower().endswith(".csv"):
             raise _no_header(name)
-        if forced or name.lower().endswith((".json", ".jsonl")):
+        if forced:
             return read_values(parse_json(text, name), options)
     return read_conll(split_lines(text), name, options)
 

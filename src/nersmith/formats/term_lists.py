@@ -37,7 +37,10 @@ def read_terms(data: Path | Mapping[str, Any], encoding: str) -> list[Term]:
     terms = [term for term in terms if term.pattern]
     if not terms:
         raise place.error("there are no terms in it. Check the path.")
-    return terms
+    # Drug and DRUG are one label, under the spelling that the list uses most.
+    counts = Counter(term.label for term in terms)
+    usual = {label.casefold(): label for label, _ in reversed(counts.most_common())}
+    return [term._replace(label=usual[term.label.casefold()]) for term in terms]
 
 
 def _from_file(source: Source, encoding: str, *, many: bool) -> Iterator[Term]:

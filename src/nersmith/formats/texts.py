@@ -15,6 +15,7 @@ from nersmith.documents import Box
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats import tables
 from nersmith.formats.fields import plain_name
+from nersmith.formats.json_values import parse_json
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.pubtator import PASSAGE
 from nersmith.formats.reading import check_text, read_records
@@ -137,12 +138,10 @@ def _from_stream(stream: Any, path: Path, suffix: str, options: TextOptions) -> 
         if "\0" in top or top.startswith(("\udcff\udcfe", "\udcfe\udcff")):
             raise Place(name, 1).error("this is not text. If it is UTF-16, add --encoding utf-16.")
         lines = chain([top] if top else [], reader)
-        if suffix in (".jsonl", ".ndjson") or (suffix != ".json" and top.lstrip().startswith('{"')):
-            yield from _from_values(_json_lines(lines, name), options)
-        elif suffix == ".json":
-            from nersmith.formats.json_values import parse_json
-
+        if suffix == ".json" or top.strip() == "[" or top.lstrip().startswith('[{"'):
             yield from _from_values(parse_json("".join(lines), name), options)
+        elif suffix in (".jsonl", ".ndjson") or top.lstrip().startswith('{"'):
+            yield from _from_values(_json_lines(lines, name), options)
         elif suffix in (".csv", ".tsv") or options.column:
             table = tables.from_lines(lines, name, is_header, of_words=False)
             if table is None:
