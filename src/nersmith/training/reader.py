@@ -16,6 +16,7 @@ from spacy.training import Example
 
 from nersmith.docbin import annotate, covering, read_docbin, token_offsets
 from nersmith.documents import Document
+from nersmith.runtime.component import Recognizer
 from nersmith.runtime.extras import set_extras
 from nersmith.runtime.words import Words
 from nersmith.terms.weak import refine
@@ -44,6 +45,8 @@ class CorpusReader:
 
     def _read(self, nlp: Language) -> Iterator[Example]:
         documents = read_docbin(self._path)
+        # Our recogniser learns only from the words of a predicted Doc, so one Doc can be both.
+        may_share = self._for_training and all(isinstance(p, Recognizer) for _, p in nlp.pipeline)
         counts: Counter[int] = Counter()
         for document in documents:
             if document.weak and self._for_training:
@@ -56,13 +59,20 @@ class CorpusReader:
                 cuts = _cuts(nlp.make_doc(document.text), document, self._passage_words)
                 passages = list(_passages(document, cuts)) if cuts else passages
             for passage in passages:
-                # A Doc from the tokenizer keeps room to grow, which nearly doubles its size.
-                orths, spaces = nlp.make_doc(passage.text).to_array([ORTH, SPACY]).T
-                tokens = {"words": orths.tolist(), "spaces": spaces.astype(bool).tolist()}
-                predicted, reference = Doc(nlp.vocab, **tokens), Doc(nlp.vocab, **tokens)
-                if passage.boxes:
-                    set_extras(predicted, boxes=passage.boxes)
-                yield Example(predicted, annotate(reference, passage))
+                yield _example(nlp, passage, may_share=may_share)
+
+
+def _example(nlp: Language, passage: Document, *, may_share: bool) -> Example:
+    # A Doc from the tokenizer keeps room to grow, which nearly doubles its size.
+    orths, spaces = nlp.make_doc(passage.text).to_array([ORTH, SPACY]).T
+    tokens = {"words": orths.tolist(), "spaces": spaces.astype(bool).tolist()}
+    reference = annotate(Doc(nlp.vocab, **tokens), passage)
+    if may_share and not reference.spans:  # those would be copied at each step
+        return Example(reference, reference)
+    predicted = Doc(nlp.vocab, **tokens)
+    if passage.boxes:
+        set_extras(predicted, boxes=passage.boxes)
+    return Example(predicted, reference)
 
 
 def _cuts(doc: Doc, document: Document, least: int) -> list[int]:
