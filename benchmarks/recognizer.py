@@ -89,7 +89,7 @@ def main() -> None:
                 best, histories[name], costs[name].cpu_seconds
             )
 
-    timed = {name: models[name] for name in models if name[5:] not in options.seeds[1:]}
+    timed = {name: models[name] for name in ("stock", f"seed-{options.seeds[0]}") if name in models}
     streams, calls = (
         {name: partial(how, model) for name, model in timed.items()}
         for how in (in_a_stream, one_by_one)
@@ -108,6 +108,11 @@ def main() -> None:
                 results[name][f"words_per_second_in_{measure}"] = round(words / seconds)
         for name, seconds in seconds_to_tag(calls, sentences, options.rounds).items():
             results[name]["microseconds_per_call"] = round(1e6 * seconds / len(sentences))
+
+        if "accuracy" in models:  # ten times slower, so once, on a fifth of the texts
+            loader = {"accuracy": partial(in_a_stream, models["accuracy"])}
+            rate = count_words(texts[::5]) / seconds_to_tag(loader, texts[::5], 1)["accuracy"]
+            results["accuracy"]["words_per_second_in_texts"] = round(rate)
 
     (folder / "results.json").write_text(json.dumps(results, indent=2))
     for name, result in results.items():
