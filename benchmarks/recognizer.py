@@ -59,7 +59,7 @@ def main() -> None:
     for name in sorted({"stock", "accuracy"}.intersection(options.peers)):
         vectors = {
             "kind": ("--optimize", "accuracy"),
-            "overrides": ("--paths.vectors", options.vectors),
+            "overrides": ("--paths.vectors", options.vectors, "--training.max_steps", "3200"),
         }
         costs[name] = train_stock(
             train,

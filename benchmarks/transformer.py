@@ -38,7 +38,7 @@ def main(train: Path, dev: Path, test: Path, encoder: str) -> None:
     models["unquantised"].parent.mkdir(exist_ok=True)
     nlp.to_disk(models["unquantised"])
 
-    texts = [text for text, _ in read_gold(test)]
+    texts = [text for text, _ in read_gold(test)][::4]
     scores = {name: percent(metrics_on(test, model)["ents_f"]) for name, model in models.items()}
     loaders = {name: partial(in_a_stream, models[name]) for name in ("stock", "ours")}
     print("F1", scores)

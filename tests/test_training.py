@@ -92,7 +92,7 @@ def test_hints_steer_the_loss(tmp_path):
     """'gout' is marked in few of its texts: it is learnt only if the rest are not taught as O."""
 
     def found(*hints):
-        marked = Document("Severe gout", [Entity(7, 11, "C")])
+        marked = Document("He has gout now 9", [Entity(7, 11, "C")])
         rest = [Document(f"He has gout now {number}", hints=list(hints)) for number in range(9)]
         write_docbin([marked, *rest], tmp_path / "train.spacy")
         succeed(
@@ -106,6 +106,7 @@ def test_hints_steer_the_loss(tmp_path):
         )
         return spans(spacy.load(tmp_path / "model-best")("He has gout now 3"))
 
+    assert found() == []
     assert found(Hint(7, 11)) == [(7, 11, "C")]
     assert found(Hint(7, 11, 1.0, ("S-OTHER", "B-OTHER"))) == [(7, 11, "OTHER")]
 

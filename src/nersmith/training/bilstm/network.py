@@ -73,7 +73,7 @@ class Network(nn.Module):
         rate = 1 - (1 - settings.hashed_dropout) ** self.hashed_dropouts
         hashed = _blank_some(hashed, self.training * rate)
         pieces = batch.pieces
-        if self.training:
+        if self.training and pieces.any():  # all are zero without a word table
             pieces = pieces + torch.randn_like(pieces) * (settings.table_noise * self.noise_scale)
         vectors = self.norm(hashed + self.projection(pieces))
         vectors = nn.functional.embedding(batch.words, vectors)
