@@ -4,12 +4,14 @@ Entities are `doc.ents`, and tokens under a hint have missing annotation, so any
 reads the file rightly. All else is in the Doc's `runtime.extras`.
 """
 
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import srsly
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -107,6 +109,7 @@ class EntityBin(DocBin):
     """A DocBin of words and entities. spaCy's `add` reads nine strings of each token in Python."""
 
     def __init__(self, docs: Iterable[Doc]) -> None:
+        self._packed: dict[str, bytes] = {}
         super().__init__(attrs=["ENT_IOB", "ENT_TYPE"], docs=docs)
 
     def add(self, doc: Doc) -> None:
@@ -115,9 +118,35 @@ class EntityBin(DocBin):
         self.spaces.append(doc.to_array([SPACY]).astype(bool).reshape(-1, 1))
         self.flags.append({"has_unknown_spaces": False})
         self.cats.append({})
-        self.span_groups.append(doc.spans.to_bytes())
+        # srsly searches its registry at each call, and many texts have equal extras.
+        if (key := repr(extras(doc))) not in self._packed:
+            self._packed[key] = doc.spans.to_bytes()
+        self.span_groups.append(self._packed[key])
         named = values[:, [self.attrs.index(ORTH), self.attrs.index(ENT_TYPE)]]
         self.strings.update(map(doc.vocab.strings.__getitem__, set(named.ravel().tolist())))
+
+    def stream_to(self, path: Path) -> None:
+        """As `to_disk`, which would hold four more copies of all the tokens."""
+        fields = {
+            "version": self.version,
+            "attrs": self.attrs,
+            "lengths": np.array([len(tokens) for tokens in self.tokens], np.int32).tobytes(),
+            "strings": sorted(self.strings),
+            "cats": self.cats,
+            "flags": self.flags,
+            "span_groups": self.span_groups,
+        }
+        large = {"tokens": self.tokens, "spaces": self.spaces}
+        compressor = zlib.compressobj(level=1)
+        with path.open("wb") as file:
+            # In msgpack, a small map begins with 0x80 plus its size, and long bytes with 0xC6.
+            head = bytes([0x80 + len(fields) + len(large)]) + srsly.msgpack_dumps(fields)[1:]
+            file.write(compressor.compress(head))
+            for name, arrays in large.items():
+                size = sum(array.nbytes for array in arrays).to_bytes(4, "big")
+                file.write(compressor.compress(srsly.msgpack_dumps(name) + b"\xc6" + size))
+                file.writelines(compressor.compress(array.tobytes()) for array in arrays)
+            file.write(compressor.flush())
 
 
 def write_docbin(documents: Iterable[Document], path: Path) -> None:
@@ -125,7 +154,7 @@ def write_docbin(documents: Iterable[Document], path: Path) -> None:
     docs = (annotate(tokenizer(document.text), document) for document in documents)
     docbin = EntityBin(docs)
     with replacing(path) as draft:
-        docbin.to_disk(draft)
+        docbin.stream_to(draft)
 
 
 def count_tokens(path: Path) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import get_lang_class
+from spacy.util import get_lang_class, minibatch
 
 from nersmith.documents import Document, Entity, Hint
 from nersmith.runtime.decoder import PARTS
@@ -13,6 +13,8 @@ from nersmith.runtime.ruler import TermRuler
 from nersmith.runtime.tokenizer import make_tokenizer_factory
 from nersmith.terms.glossary import Entry
 from nersmith.terms.weak import RARE_WORD_WEIGHT
+
+_PATTERNS_AT_ONCE = 1_000
 
 
 def blank(lang: str) -> Language:
@@ -26,13 +28,17 @@ class Labeller:
         self.matches: Counter[int] = Counter()  # by entry
         self._seen: set[int] = set()  # the ruler's ids, also of matches within longer ones
         self._ruler = TermRuler(nlp, "terms", overwrite_ents=False)
-        self._ruler.add_patterns(
-            [
-                pattern
-                for index, entry in enumerate(entries)
-                for pattern in entry.patterns(str(index))
-            ]
+        patterns = (
+            pattern for index, entry in enumerate(entries) for pattern in entry.patterns(str(index))
         )
+        # The ruler keeps each phrase's Doc, which is large, but reads only single words again.
+        words: dict[str, list[Doc]] = {}
+        for some in minibatch(patterns, _PATTERNS_AT_ONCE):
+            self._ruler.add_patterns(some)
+            phrases = self._ruler.phrase_patterns
+            words |= {key: docs for key, docs in phrases.items() if min(map(len, docs)) == 1}
+            phrases.clear()
+        self._ruler.phrase_patterns.update(words)
 
     def find(self, doc: Doc, entities: list[Span]) -> Iterator[tuple[Entity, int]]:
         """What the ruler would make of a Doc that has these entities, each with its entry."""
