@@ -29,7 +29,7 @@ def read_sentences(path: Path, words: int) -> list[Sentence]:
             (text.count(" ", 0, start), text.count(" ", 0, end) + 1, label)
             for start, end, label in document.entities
         ]
-        sentences.append(Sentence([*text.split(" "), str(number)], runs))
+        sentences.append(Sentence([word or "_" for word in text.split(" ")] + [str(number)], runs))
         words -= len(sentences[-1].words)
         if words <= 0:
             break
