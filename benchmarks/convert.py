@@ -29,7 +29,9 @@ def read_sentences(path: Path, words: int) -> list[Sentence]:
             (text.count(" ", 0, start), text.count(" ", 0, end) + 1, label)
             for start, end, label in document.entities
         ]
-        sentences.append(Sentence([word or "_" for word in text.split(" ")] + [str(number)], runs))
+        # A table without quoting cannot hold the word "", and Excel takes =) for a formula.
+        plain = text.replace('"', "'").replace("=", "~")
+        sentences.append(Sentence([*plain.split(" "), str(number)], runs))
         words -= len(sentences[-1].words)
         if words <= 0:
             break

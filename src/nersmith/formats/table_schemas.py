@@ -107,7 +107,8 @@ def _read_words(table: Table, rows: list[Row], word: int, tag: int) -> Iterator[
         if "" in words:
             raise table.place.at(numbers[words.index("")]).error(
                 "the row has no word. If pandas wrote the file, it may have taken a word such as "
-                "NA for a missing value: read the original with keep_default_na=False."
+                "NA for a missing value: read the original with keep_default_na=False. In Excel, "
+                "a word that begins with = must be entered as text."
             )
         if document is not None:
             group = cell_text(cells[0][document]).strip() or group
