@@ -182,3 +182,8 @@ def test_a_stray_line_in_json_lines_is_named(convert):
 
 def test_a_control_character_in_a_label_is_refused(convert):
     assert "control character" in convert.refuses([{"text": "a", "entities": [[0, 1, "A\0"]]}])
+
+
+def test_our_own_docbin_is_recognised_under_any_name(convert):
+    documents = convert([{"text": "Took aspirin.", "entities": [[5, 12, "DRUG"]]}])
+    assert convert(convert.output.read_bytes(), name="corpus.bin") == documents != []

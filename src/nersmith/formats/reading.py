@@ -26,7 +26,8 @@ _HEAD = 20_000  # the characters that a format is recognised by
 # A lone bracket followed by a tag is a word of a CoNLL file.
 _JSON = re.compile(r"""\s*(\[\s*([\[{("'\]#]|null|None|$)|\{\s*["'}]|\(\s*["'])""")
 _PYTHON = re.compile(r"^[^\W\d]\w* *(:[^=\n]+)?= *[\[({]|\A(\s*#.*\n)+\s*\[\s*[\[({]", re.MULTILINE)
-_ZLIB, _OLD_EXCEL = b"x\x9c", b"\xd0\xcf\x11\xe0"
+_ZLIB = (b"x\x9c", b"x\x01")  # as spaCy compresses a DocBin, and as we do
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_records(data: Path | Any, options: ReadOptions) -> list[Record]:
