@@ -35,6 +35,14 @@ def load_pipeline(model: str | Path) -> "Language":
         ) from error
 
 
+def labels_of(nlp: "Language") -> set[str]:
+    return {label for listed in nlp.pipe_labels.values() for label in listed}
+
+
+def needs_boxes(nlp: "Language") -> bool:
+    return any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
+
+
 def read_json(folder: Path, name: str) -> Any:
     """None if the folder has no such file."""
     path = folder / name

@@ -11,7 +11,8 @@ from spacy.tokens import Doc
 from nersmith.docbin import make_doc, token_offsets
 from nersmith.documents import Document, Entity
 from nersmith.errors import NersmithError
-from nersmith.runtime.extras import extras
+from nersmith.model_folder import needs_boxes
+from nersmith.runtime.extras import findings_by_span
 
 
 class Prediction(NamedTuple):
@@ -35,7 +36,7 @@ class Judged:
 
 
 def predictions_of(doc: Doc) -> list[Prediction]:
-    known = {tuple(finding[:3]): finding for finding in extras(doc).get("findings", ())}
+    known = findings_by_span(doc)
     spans = [(span.start_char, span.end_char, span.label_) for span in doc.ents]
     return [Prediction(*known.get(span, span)) for span in spans]
 
@@ -43,7 +44,7 @@ def predictions_of(doc: Doc) -> list[Prediction]:
 def predict(
     nlp: Language, documents: Iterable[Document]
 ) -> Iterator[tuple[Document, Doc, list[Prediction]]]:
-    needs_boxes = any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
+    boxed = needs_boxes(nlp)
 
     def tokenized(document: Document) -> Doc:
         if len(document.text) > nlp.max_length:
@@ -51,7 +52,7 @@ def predict(
                 f"A text has {len(document.text):,} characters and this pipeline takes "
                 f"{nlp.max_length:,}. Split the text, or train with --config fast."
             )
-        if needs_boxes and not document.boxes:
+        if boxed and not document.boxes:
             raise NersmithError("This model was trained with word boxes, and the data has none.")
         return make_doc(nlp, document)
 

@@ -11,7 +11,7 @@ from spacy.pipeline import EntityRuler
 from thinc.api import Config
 
 from nersmith import runtime
-from nersmith.model_folder import EVALUATION, META_KEY, read_json
+from nersmith.model_folder import EVALUATION, META_KEY, labels_of, read_json
 from nersmith.report.card import model_card
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.registry import factory_name, ruler_name, tokenizer_name
@@ -135,9 +135,8 @@ def _recognizers(nlp: Language) -> dict[str, Recognizer]:
 
 def _needed_strings(nlp: Language) -> list[str]:
     """spaCy saves every word that it has seen. Only the labels and the vectors' keys are used."""
-    labels = {label for listed in nlp.pipe_labels.values() for label in listed}
     keys = {nlp.vocab.strings[key] for key in nlp.vocab.vectors.key2row if key in nlp.vocab.strings}
-    return sorted(labels | keys)
+    return sorted(labels_of(nlp) | keys)
 
 
 def _shipped_config(nlp: Language, package: str) -> Config:

@@ -14,6 +14,7 @@ from spacy.language import Language
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
+from nersmith.model_folder import needs_boxes
 from nersmith.packaging.names import bare_name, normal_version
 from nersmith.packaging.stage import stage
 from nersmith.runtime.component import Recognizer
@@ -55,7 +56,7 @@ def _verify(wheel: Path, nlp: Language, package: str, folder: Path) -> None:
     words = list(islice(sorted(word for word in nlp.vocab.strings if word.islower()), _PROBE_WORDS))
     texts = ["", "Ada took 5 mg.\nNo fever."]
     texts += [" ".join(words[start::100]) for start in range(min(100, len(words)))]
-    boxed = any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
+    boxed = needs_boxes(nlp)
     inputs = [
         (
             text,

@@ -32,6 +32,10 @@ def add_findings(doc: Doc, findings: Iterable[Finding]) -> None:
     set_extras(doc, findings=list(findings))
 
 
+def findings_by_span(doc: Doc) -> dict[tuple, Any]:
+    return {tuple(finding[:3]): finding for finding in extras(doc).get("findings", ())}
+
+
 def _finding(span: Span, field: int) -> Any:
     findings = extras(span.doc).get("findings", ())
     index = bisect_left(findings, span.start_char, key=lambda finding: finding[0])

@@ -9,7 +9,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .extras import box_around, extras, set_extras
+from .extras import box_around, extras, findings_by_span, set_extras
 
 Result = TypeVar("Result")
 # Up to here new words are kept, which is much faster for the frequent ones that come first.
@@ -47,7 +47,7 @@ def load_tagger(model: str) -> Tagger:
 
 def entities_of(doc: Doc) -> list[dict[str, Any]]:
     kept = extras(doc)
-    known = {tuple(finding[:3]): finding for finding in kept.get("findings", ())}
+    known = findings_by_span(doc)
     entities = []
     for span in doc.ents:
         start, end, label = key = span.start_char, span.end_char, span.label_

@@ -11,7 +11,7 @@ from nersmith.documents import Document, Entity
 from nersmith.evaluation import evaluate as evaluation
 from nersmith.files import replacing
 from nersmith.formats.sources import ACCOUNT_SUFFIX
-from nersmith.model_folder import SEEN_TEXTS, count_seen, read_json, record_for_card
+from nersmith.model_folder import SEEN_TEXTS, count_seen, labels_of, read_json, record_for_card
 from nersmith.report.drawing import palette
 from nersmith.report.evaluation_page import write_report
 from nersmith.report.tables import write_csv
@@ -51,7 +51,7 @@ def evaluate(
         nlp, documents, track=reader.listener.track, seen_entities=seen_entities, other=other
     )
     metrics = result.metrics
-    known = {label for labels in nlp.pipe_labels.values() for label in labels}
+    known = labels_of(nlp)
     metrics["unknown_labels"] = [
         label
         for label, counts in metrics["ents_per_type"].items()

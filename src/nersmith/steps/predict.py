@@ -12,7 +12,7 @@ from spacy.language import Language
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
 from nersmith.formats.texts import Text, read_texts
-from nersmith.model_folder import load_pipeline
+from nersmith.model_folder import labels_of, load_pipeline, needs_boxes
 from nersmith.prediction import writers
 from nersmith.prediction.workers import Work, recognizers, tag_all
 from nersmith.runtime.streaming import Tagger
@@ -108,14 +108,11 @@ def predict(
         elif suffix == ".spacy":
             writers.write_docs(batches, output)
         else:
-            labels = {label for listed in nlp.pipe_labels.values() for label in listed}
-            writers.write_html(batches, output, colours, labels)
+            writers.write_html(batches, output, colours, labels_of(nlp))
     if isinstance(output, Path) and not tally.rejected:
         rejects_file(output).unlink()
     return tally
 
 
 def texts_for(nlp: Language, data: Data, reader: Reader) -> Iterator[Text]:
-    return read_texts(
-        data, reader.options, with_boxes=any(part.needs_boxes for part in recognizers(nlp))
-    )
+    return read_texts(data, reader.options, with_boxes=needs_boxes(nlp))

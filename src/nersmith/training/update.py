@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from nersmith.documents import Document, Hint
 from nersmith.errors import NersmithError
-from nersmith.model_folder import META_KEY, load_pipeline
+from nersmith.model_folder import META_KEY, labels_of, load_pipeline
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.decoder import tag_names
 from nersmith.runtime.ruler import TermRuler
@@ -64,7 +64,7 @@ class Base:
     def prepare(self, recipe: Recipe, parts: dict[str, list[Document]]) -> Recipe:
         """Start from the recogniser that shares most labels; its others are unannotated here."""
         self._annotated = {entity.label for item in parts["train"] for entity in item.entities}
-        known = {label for listed in self._nlp.pipe_labels.values() for label in listed}
+        known = labels_of(self._nlp)
         for label in self._annotated - known:
             for other in (other for other in known if other.casefold() == label.casefold()):
                 if any(other in part.labels for part in self._ours.values()):
