@@ -48,7 +48,7 @@ def test_the_workflow_from_the_sample_to_a_wheel(project):
 @pytest.fixture
 def brief(project):
     config = (project / "configs/config.cfg").read_text().replace("least = 1200", "least = 120")
-    (project / "configs/brief.cfg").write_text(config.replace("passes = 14.0", "passes = 1.0"))
+    (project / "configs/brief.cfg").write_text(config.replace("passes = 9.0", "passes = 1.0"))
     return "--vars.config", "configs/brief.cfg"
 
 

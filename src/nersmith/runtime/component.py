@@ -25,7 +25,7 @@ from .tagging import find_entities
 from .transformer import WINDOWS, TransformerEncoder
 from .words import Words, in_groups
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 FILES = (MANIFEST, GRAPH, TABLES, PIECES, WINDOWS)
 FACTORY_META: dict[str, Any] = {

@@ -4,7 +4,8 @@ import numpy as np
 
 from .decoder import BEGIN, END, INSIDE, SINGLE
 
-# One for each column of `evidence`, as they fit five corpora. Training fits them to the dev data.
+# For the first columns of `evidence`, as they fit five corpora. Training fits them to the dev data,
+# along with those of the last columns, which say what the label is.
 DEFAULT_WEIGHTS = (0.2, 0.3, 0.24, 0.0, -0.5, 0.2, -0.5)
 _CLEAREST = 12.0  # a margin above this says nothing more
 
@@ -32,8 +33,9 @@ def evidence(scores: np.ndarray, entities: np.ndarray, added: np.ndarray) -> np.
     margins = (own - rows.max(axis=1)).clip(-_CLEAREST, _CLEAREST)
     least, mean = np.minimum.reduceat(margins, firsts), np.add.reduceat(margins, firsts) / sizes
     columns = (np.ones(len(sizes)), least, gains, mean, np.log(sizes), added, added * least)
-    return np.array(columns).T
+    return np.hstack([np.array(columns).T, labels[:, None] == np.arange(scores.shape[1] // 4)])
 
 
 def probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-(evidence * weights).sum(axis=1)))
+    """A column that has no weight counts for nothing."""
+    return 1 / (1 + np.exp(-(evidence[:, : len(weights)] * weights).sum(axis=1)))

@@ -69,13 +69,14 @@ def _occurrences(
 def _abbreviations(
     entities: list[Entity], orths: list[int], strings: StringStore
 ) -> dict[_Phrase, int]:
-    """The short forms in `long form (SF)`, each with the label of its long form."""
+    """The short forms in `long form (SF)`, each with the label of the entity that ends there."""
     defined: dict[_Phrase, int] = {}
     for start, end, label in entities:
         if orths[end : end + 1] != [_OPEN]:
             continue
         short = _in_brackets(orths, end)
-        if _abbreviates(_joined(short, strings), _joined(orths[start:end], strings)):
+        letters, long = _joined(short, strings), _joined(orths[start:end], strings)
+        if _abbreviates(letters, long) or _is_spelt_out_before(end, letters, orths, strings):
             defined.setdefault(short, label)
     return defined
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import onnxruntime
 from spacy.strings import StringStore
-from tokenizers import Tokenizer
 
 from .layout import box_features
-from .spelling import hash_features, sum_pieces
+from .pieces import PieceTables
+from .spelling import hash_features
 from .words import BOUNDARY, Words, in_groups
 
 GRAPH, TABLES, PIECES = "network.onnx", "tables.npz", "pieces.json"
@@ -43,7 +43,9 @@ class Encoder:
         self.files = files
         with np.load(BytesIO(files[TABLES]), allow_pickle=False) as tables:
             self._tables = {name: table.astype(np.float32) for name, table in tables.items()}
-        self._splitter = Tokenizer.from_str(files[PIECES].decode()) if PIECES in files else None
+        self._pieces = (
+            PieceTables(files[PIECES], self._tables["pieces"]) if PIECES in files else None
+        )
         self._session = start_session(files[GRAPH], threads=1)
         self.needs_boxes = "layout_in" in self._tables
         self._rows: dict[int, int] = {}
@@ -91,22 +93,22 @@ class Encoder:
         return self._session.run(["scores"], {"vectors": vectors[:, None]})[0][stretch.kept]
 
     def _look_up(self, orths: np.ndarray, strings: StringStore) -> np.ndarray:
-        distinct, indices = np.unique(orths, return_inverse=True)
-        listed = distinct.tolist()
+        listed = orths.tolist()
+        distinct = set(listed)
         with self._cache_lock:
-            if len(self._rows) + len(listed) > CACHED_WORDS:
+            if len(self._rows) + len(distinct) > CACHED_WORDS:
                 self._rows.clear()
-            if new := [orth for orth in listed if orth not in self._rows]:
+            if new := list(distinct.difference(self._rows)):
                 self._remember(new, strings)
             rows = np.fromiter(map(self._rows.__getitem__, listed), np.int64, len(listed))
-            return self._vectors.take(rows[indices], axis=0)
+            return self._vectors.take(rows, axis=0)
 
     def _remember(self, new: list[int], strings: StringStore) -> None:
         texts = [strings[orth] for orth in new]
         hashed = self._tables["hashed"]
         vectors = hashed.take(hash_features(texts, len(hashed)).T, axis=0).sum(axis=0)
-        if self._splitter is not None:
-            vectors += sum_pieces(texts, self._splitter, self._tables["pieces"])
+        if self._pieces:
+            vectors += self._pieces.vectors(texts).sum(axis=0)
         vectors -= vectors.mean(axis=1, keepdims=True)
         vectors /= np.sqrt(np.square(vectors).mean(axis=1, keepdims=True) + NORM_EPSILON)
         first, last = len(self._rows), len(self._rows) + len(new)

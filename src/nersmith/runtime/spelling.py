@@ -1,9 +1,8 @@
-"""Features of a word that need no context: hashed parts of its spelling, and its word pieces."""
+"""The hashed parts of a word's spelling."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from tokenizers import Tokenizer
 
 _PREFIXES, _SUFFIXES = np.arange(1, 5), np.arange(2, 6)
 _INNER_STARTS, _INNER_SIZE = np.arange(1, 7), 4
@@ -52,16 +51,3 @@ def _hash_runs(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nd
     sums = np.zeros(len(codes) + 1, np.uint64)
     np.cumsum(codes * up[:-1], out=sums[1:])
     return (sums[ends] - sums[starts]) * down[starts]
-
-
-def sum_pieces(words: Sequence[str], splitter: Tokenizer, table: np.ndarray) -> np.ndarray:
-    """For each word, the sum of its pieces' rows over the root of their number."""
-    encoding = splitter.encode(words, is_pretokenized=True, add_special_tokens=False)
-    ids = np.array(encoding.ids, dtype=np.int64)
-    counts = np.bincount(np.array(encoding.word_ids, dtype=np.int64), minlength=len(words))
-    firsts = counts.cumsum() - counts
-    sums = np.zeros((len(words), table.shape[1]), dtype=np.float32)
-    for piece in range(counts.max(initial=0)):
-        longer = (counts > piece).nonzero()[0]
-        sums[longer] += table[ids[firsts[longer] + piece]]
-    return sums / np.sqrt(np.maximum(counts, 1), dtype=np.float32)[:, None]

@@ -60,7 +60,7 @@ def find_entities(
         added += [entity not in known for entity in entities]
         by_text.append(entities)
     if not added:
-        return Found(by_text, added, np.zeros((0, len(DEFAULT_WEIGHTS))))
+        return Found(by_text, added, np.zeros((0, len(DEFAULT_WEIGHTS) + scores.shape[1] // 4)))
     laid_out = [
         (start + first, end + first, label)
         for entities, first in zip(by_text, rows, strict=False)

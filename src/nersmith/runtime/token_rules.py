@@ -4,6 +4,10 @@ A token is a run of letters of one script, a run of digits, or any other one cha
 combining marks. Scripts that do not set words apart have a token a character.
 """
 
+import re
+from collections.abc import Iterable
+from typing import Any
+
 import regex
 
 SPACED_SCRIPTS = (
@@ -34,3 +38,10 @@ TOKEN = regex.compile(
     rf"|(?:(?!{CHARACTER_BY_CHARACTER}|\p{{Latin}})\p{{L}}\p{{M}}*)+|(?=\S)\X",
     regex.VERSION1,
 )
+_PRINTABLE_ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|\S")
+
+
+def find_tokens(chunk: str) -> Iterable[Any]:
+    """The matches of `TOKEN`, for most text by a much shorter way."""
+    is_plain = chunk.isascii() and chunk.isprintable()
+    return (_PRINTABLE_ASCII_TOKEN if is_plain else TOKEN).finditer(chunk)

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
-from .token_rules import TOKEN
+from .token_rules import find_tokens
 
 _CACHED_CHUNKS = 200_000
 
@@ -19,7 +19,7 @@ class RuleTokenizer(Tokenizer):
     """
 
     def __init__(self, vocab: Vocab, rules: dict | None = None) -> None:
-        super().__init__(vocab, rules, infix_finditer=TOKEN.finditer, max_cache_size=_CACHED_CHUNKS)
+        super().__init__(vocab, rules, infix_finditer=find_tokens, max_cache_size=_CACHED_CHUNKS)
 
     def __reduce__(self) -> tuple:
         return type(self), (self.vocab, self.rules)
@@ -29,7 +29,7 @@ class RuleTokenizer(Tokenizer):
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         super().from_bytes(bytes_data, exclude=exclude)
-        self.infix_finditer = TOKEN.finditer
+        self.infix_finditer = find_tokens
         return self
 
 

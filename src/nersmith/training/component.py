@@ -17,7 +17,7 @@ from nersmith.runtime.confidence import DEFAULT_WEIGHTS
 from nersmith.runtime.encoder import PIECES
 from nersmith.training.bilstm.learner import BiLSTMLearner
 from nersmith.training.bilstm.network import Architecture
-from nersmith.training.bilstm.word_table import DEFAULT_TABLE
+from nersmith.training.bilstm.word_table import DEFAULT_TABLES
 from nersmith.training.learner import Learner
 from nersmith.training.optimizer import check_optimizer
 from nersmith.training.refusals import as_config_error, refuse_unknown_settings
@@ -83,8 +83,8 @@ class TrainableRecognizer(Recognizer):
                 raise NersmithError(f"'{self.name}' is not initialised: call nlp.initialize().")
             saved = len(self._labels), self._saved_weights
             if isinstance(self.model, Architecture):
-                splitter = self._encoder.files.get(PIECES) if self._encoder else None
-                self._learner = BiLSTMLearner.from_bytes(self.model, *saved, splitter)
+                splitters = self._encoder.files.get(PIECES, b"") if self._encoder else b""
+                self._learner = BiLSTMLearner.from_bytes(self.model, *saved, splitters)
             else:
                 self._learner = _transformer_learner().from_bytes(self.model, *saved)
             self._saved_weights = None
@@ -112,7 +112,7 @@ class TrainableRecognizer(Recognizer):
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
-        word_table: str | None = DEFAULT_TABLE,
+        word_table: str | Sequence[str] | None = DEFAULT_TABLES,
         base: str | None = None,
         labels: Sequence[str] = (),
     ) -> None:
@@ -121,7 +121,6 @@ class TrainableRecognizer(Recognizer):
             self._learner = self._encoder = self._saved_weights = None
             if base is not None:
                 self.from_disk(base)
-            self.entity_bias, self.calibration = 0.0, np.array(DEFAULT_WEIGHTS)
             for label in labels:
                 self.add_label(label)
             targets = self._targets_of(get_examples())
@@ -142,6 +141,7 @@ class TrainableRecognizer(Recognizer):
                     self.model, len(self._labels), with_boxes=True in boxed
                 )
             self.learner.suit(targets)
+            self.entity_bias, self.calibration = -self.learner.margin, np.array(DEFAULT_WEIGHTS)
             if nlp is not None:
                 _check_settings(nlp)
                 nlp.meta["nersmith"] = {"pretrained_sha256": self.learner.pretrained_sha256}

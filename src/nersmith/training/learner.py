@@ -23,6 +23,7 @@ class Learner(ABC):
     exports_quickly: bool
     needs_boxes: bool
     pretrained_sha256: str | None = None
+    margin = 0.0  # by which training favours entities
 
     def __init__(self, threads: int) -> None:
         self.device = get_torch_default_device()
@@ -65,14 +66,31 @@ class Learner(ABC):
             torch.set_num_threads(before)
 
 
-def tag_loss(scores: Tensor, targets: list[Target], allowed: np.ndarray) -> tuple[float, Tensor]:
-    """The loss of scores that are laid out as by `in_rows`, and a value with its gradient."""
-    window = scores.shape[1]
-    tag_sets = in_rows([target.tag_sets for target in targets], OUTSIDE, window)
-    weights = in_rows([target.weights for target in targets], 1, window)
-    agreement = np.where(allowed[tag_sets], 1, 1 - weights[:, :, None])
-    loss, gradient = loss_and_gradient(scores.detach().cpu().numpy(), agreement)
-    return loss, (scores * torch.from_numpy(gradient / len(scores)).to(scores.device)).sum()
+def tag_loss(
+    scores: Tensor,
+    targets: list[Target],
+    allowed: np.ndarray,
+    *,
+    margin: float = 0,
+    consistency: float = 0,
+) -> tuple[float, Tensor]:
+    """The loss of scores that are laid out as by `in_rows`, and a value with its gradient.
+
+    Within an entity, the right tag must lead by `margin`. With `consistency`, the rows are there
+    twice, and each copy is also drawn towards the other's tag probabilities.
+    """
+    window, copies = scores.shape[1], 2 if consistency else 1
+    tag_sets = np.tile(in_rows([t.tag_sets for t in targets], OUTSIDE, window), (copies, 1))
+    weights = np.tile(in_rows([t.weights for t in targets], 1, window), (copies, 1))
+    is_wrong = ~allowed[tag_sets]
+    doubt = is_wrong * weights[:, :, None]
+    handicap = margin * is_wrong[:, :, :1] * doubt
+    loss, gradient = loss_and_gradient(scores.detach().cpu().numpy() + handicap, 1 - doubt)
+    slope = torch.from_numpy(gradient).to(scores.device)
+    if consistency:
+        chances = scores.detach().softmax(dim=2)
+        slope += consistency * (chances - chances.roll(len(scores) // 2, dims=0))
+    return loss / copies, (scores * (slope / len(scores))).sum()
 
 
 def in_rows(texts: list[np.ndarray], boundary: int, window: int) -> np.ndarray:

@@ -8,8 +8,6 @@ from torch import Tensor
 
 from nersmith.errors import NersmithError
 
-_ADAGRAD_EPSILON = 1e-8
-
 
 def check_optimizer(settings: Optimizer) -> None:
     """Refuse what `Stepper` would otherwise ignore."""
@@ -54,20 +52,3 @@ class Stepper:
         self._scaler.step(self._adam)
         self._scaler.update()
         self._adam.zero_grad()
-
-
-class RowStepper:
-    """Adagrad, for a table of which a batch touches few rows."""
-
-    def __init__(self, table: Tensor) -> None:
-        self._table, self._squares = table, torch.zeros_like(table[:, 0])
-
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        if self._table.grad is None:
-            return
-        sparse, self._table.grad = self._table.grad.coalesce(), None
-        rows, gradient = sparse.indices()[0], sparse.values()
-        self._squares.index_add_(0, rows, gradient.square().mean(dim=1))
-        rates = -rate / (self._squares[rows].sqrt() + _ADAGRAD_EPSILON)
-        self._table.index_add_(0, rows, gradient * rates[:, None])

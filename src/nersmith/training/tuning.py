@@ -1,6 +1,7 @@
 """What the dev data decides once the network is trained."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -9,14 +10,14 @@ from spacy.language import Language
 from nersmith.docbin import make_doc, token_offsets
 from nersmith.documents import Document
 from nersmith.evaluation.judging import Judged, Prediction, judge
-from nersmith.evaluation.scores import score
+from nersmith.evaluation.scores import Counts
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
 from nersmith.runtime.tagging import find_entities
 from nersmith.runtime.words import Words, in_groups
 
 _MOST_GROUPS = 25  # about 200,000 words
-_BIASES = (-1.0, 1.0, -2.0, 2.0, 3.0)
+_BIAS_STEP, _MOST_STEPS = 1.0, 6
 _PULL = 2.0  # towards the default weights, so that a small dev set moves them little
 
 
@@ -64,42 +65,61 @@ class _Dev:
         return list(results()), evidence
 
 
+@dataclass(frozen=True)
+class _Trial:
+    document_pass: bool
+    bias: float
+    calibration: np.ndarray
+    threshold: float
+    f1: float
+    gold: int
+
+
 def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free: list[str]) -> None:
     """Choose the bias and the `free` settings, and calibrate."""
     dev = _Dev(nlp, recognizer, documents)
-    best = dev.decode(recognizer.document_pass, 0.0)
-    best_f1 = score(best[0])["ents_f"]
+
+    def attempt(document_pass: bool, bias: float) -> _Trial:
+        results, evidence = dev.decode(document_pass, bias)
+        outcomes = {
+            found.score: judged.is_right(found)
+            for judged in results
+            for found in judged.predictions
+        }
+        evidence = evidence[np.array(list(outcomes), dtype=int)]
+        right, gold = np.array(list(outcomes.values())), sum(len(item.gold) for item in results)
+        calibration = _fit(evidence, right)
+        chances = probabilities(evidence, calibration)
+
+        def f1(threshold: float) -> float:
+            kept = right[chances >= threshold]
+            return Counts(kept.sum(), len(kept), gold).scores()["f"]
+
+        threshold = recognizer.threshold
+        if "threshold" in free:
+            # An entity is worth keeping if its probability is above half the F1.
+            threshold = max(0.0, round(float(0.45 * f1(0)), 2), key=f1)
+        return _Trial(document_pass, bias, calibration, threshold, f1(threshold), gold)
+
+    best = first = attempt(recognizer.document_pass, recognizer.entity_bias)
     # A change must gain more than chance would, which is less the more entities there are.
-    margin = 0.15 / np.sqrt(1 + score(best[0])["gold"])
-
-    def adopt_if_better(document_pass: bool, bias: float, by: float) -> None:
-        nonlocal best, best_f1
-        trial = dev.decode(document_pass, bias)
-        if (f1 := score(trial[0])["ents_f"]) > best_f1 + by:
-            best, best_f1 = trial, f1
-            recognizer.document_pass, recognizer.entity_bias = document_pass, bias
-
-    if "document_pass" in free:
-        adopt_if_better(False, 0.0, 0)
-    for bias in _BIASES:
-        adopt_if_better(recognizer.document_pass, bias, 0 if recognizer.entity_bias else margin)
-    results, evidence = best
-    outcomes = {
-        found.score: judged.is_right(found) for judged in results for found in judged.predictions
-    }
-    rows = np.array(list(outcomes), dtype=int)
-    right = np.array(list(outcomes.values()))
-    recognizer.calibration = _fit(evidence[rows], right)
-    # An entity is worth keeping if its probability is above half the F1. This stays short of that.
-    threshold = round(0.4 * best_f1, 2)
-    kept = right[probabilities(evidence[rows], recognizer.calibration) >= threshold]
-    if "threshold" in free and 2 * kept.sum() > best_f1 * (len(kept) + score(results)["gold"]):
-        recognizer.threshold = threshold
+    enough = 0.15 / np.sqrt(1 + first.gold)
+    if "document_pass" in free and (trial := attempt(False, first.bias)).f1 > first.f1:
+        best = first = trial
+    for step in (_BIAS_STEP, -_BIAS_STEP):
+        for steps in range(1, _MOST_STEPS + 1):
+            trial = attempt(first.document_pass, first.bias + steps * step)
+            if trial.f1 < best.f1 - enough:
+                break
+            if trial.f1 > max(best.f1, first.f1 + enough):
+                best = trial
+    recognizer.document_pass, recognizer.entity_bias = best.document_pass, best.bias
+    recognizer.calibration, recognizer.threshold = best.calibration, best.threshold
 
 
 def _fit(evidence: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Logistic regression by Newton's method, with steps short enough never to overshoot."""
-    prior = np.array(DEFAULT_WEIGHTS)
+    prior = np.pad(DEFAULT_WEIGHTS, (0, evidence.shape[1] - len(DEFAULT_WEIGHTS)))
     pull = _PULL * np.diag(1 + np.square(evidence).sum(axis=0) / max(1, len(evidence)))
     curvature = np.linalg.inv(evidence.T @ evidence / 4 + pull)
     weights = prior

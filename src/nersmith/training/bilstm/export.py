@@ -11,7 +11,7 @@ import torch
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from nersmith.runtime.encoder import GRAPH, PIECES, TABLES
-from nersmith.training.bilstm.lexicon import Lexicon
+from nersmith.runtime.pieces import PieceTables
 from nersmith.training.bilstm.network import Network
 
 _OPSET, _IR_VERSION = 17, 8
@@ -19,7 +19,7 @@ _ONNXRUNTIME = "com.microsoft"
 _ONNX_GATE_ORDER = [0, 3, 1, 2]  # torch stores input, forget, cell, output
 
 
-def export(network: Network, lexicon: Lexicon) -> dict[str, bytes]:
+def export(network: Network, pieces: PieceTables) -> dict[str, bytes]:
     weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
     files = {GRAPH: _graph(weights).SerializeToString()}
     tables = {
@@ -33,10 +33,13 @@ def export(network: Network, lexicon: Lexicon) -> dict[str, bytes]:
             "layout_in": weights["layout.0.weight"],
             "layout_out": weights["layout.2.weight"],
         }
-    if lexicon.splitter is not None:
-        pieces = torch.from_numpy(lexicon.table) @ torch.from_numpy(weights["projection.weight"]).T
-        tables["pieces"] = pieces.half().numpy()
-        files[PIECES] = lexicon.splitter.to_str().encode()
+    if pieces:
+        parts = torch.from_numpy(pieces.rows).tensor_split(pieces.starts[1:].tolist())
+        projections = torch.from_numpy(weights["projection.weight"]).chunk(len(pieces), dim=1)
+        projected = [
+            rows @ projection.T for rows, projection in zip(parts, projections, strict=True)
+        ]
+        tables["pieces"], files[PIECES] = torch.cat(projected).half().numpy(), pieces.saved
     archive = BytesIO()
     np.savez(archive, allow_pickle=False, **tables)
     return {**files, TABLES: archive.getvalue()}
@@ -84,6 +87,6 @@ def _graph(weights: dict[str, np.ndarray]) -> ModelProto:
 
 def _in_8_bits(name: str, weights: np.ndarray) -> dict[str, np.ndarray]:
     """Twice as fast. Half the range is used, since some CPUs' sums of products overflow."""
-    scale = np.abs(weights).max(axis=2) / 63
-    rounded = (weights / scale[:, :, None]).round().astype(np.int8).transpose(0, 2, 1)
+    scale = np.abs(weights).max(axis=(1, 2)) / 63  # one for each row would be a tenth slower
+    rounded = (weights / scale[:, None, None]).round().astype(np.int8).transpose(0, 2, 1)
     return {name: rounded, f"{name}_scale": scale, f"{name}_zero": np.zeros_like(scale, np.int8)}

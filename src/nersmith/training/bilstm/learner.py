@@ -1,6 +1,5 @@
 """The fast network in training, with its word table and optimizers."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,17 +7,18 @@ import safetensors.torch
 import torch
 from spacy.strings import StringStore
 from thinc.api import Optimizer
-from tokenizers import Tokenizer
 
 from nersmith.errors import NersmithError
 from nersmith.runtime.layout import box_features
+from nersmith.runtime.pieces import PieceTables
 from nersmith.runtime.words import BOUNDARY, Words
 from nersmith.training.bilstm.export import export
+from nersmith.training.bilstm.hashed_table import HashedTable
 from nersmith.training.bilstm.lexicon import Lexicon
 from nersmith.training.bilstm.network import Architecture, Batch, Network
-from nersmith.training.bilstm.word_table import load_word_table
+from nersmith.training.bilstm.word_table import load_word_tables, reduce
 from nersmith.training.learner import Learner, grown, in_rows, tag_loss
-from nersmith.training.optimizer import RowStepper, Stepper
+from nersmith.training.optimizer import Stepper
 from nersmith.training.targets import Target
 
 _TABLE = "table"
@@ -29,52 +29,56 @@ _DOUBTED_SHARE = 0.1  # of the words, above which the labels are taken to come f
 class BiLSTMLearner(Learner):
     exports_quickly = True
 
-    def __init__(self, network: Network, splitter: Tokenizer | None, table: np.ndarray) -> None:
-        super().__init__(network.architecture.threads)
-        self.needs_boxes = network.layout is not None
-        self.network = network.to(self.device)
-        self.lexicon = Lexicon(splitter, table, hashed_rows=len(network.hashed))
+    def __init__(
+        self, architecture: Architecture, labels: int, tables: PieceTables, *, with_boxes: bool
+    ) -> None:
+        super().__init__(architecture.threads)
+        self.needs_boxes, self.margin = with_boxes, architecture.margin
+        self.network = Network(
+            architecture, labels=labels, tables=len(tables), with_boxes=with_boxes
+        ).to(self.device)
+        self.lexicon = Lexicon(tables, hashed_rows=architecture.hashed_rows)
         self._stepper: Stepper | None = None
-        self._row_stepper = RowStepper(self.network.hashed)
+        self._hashed = HashedTable(self.network.hashed)
 
     @classmethod
     def new(
-        cls, architecture: Architecture, labels: int, source: str | None, *, with_boxes: bool
+        cls,
+        architecture: Architecture,
+        labels: int,
+        sources: str | Sequence[str] | None,
+        *,
+        with_boxes: bool,
     ) -> "BiLSTMLearner":
-        network = Network(architecture, labels=labels, with_boxes=with_boxes)
-        if source is None:
-            return cls(network, None, np.zeros((0, architecture.table_width), dtype=np.float32))
-        table = load_word_table(source)
-        # Rounded as it will be saved, so that a reloaded model goes on with the same numbers.
-        reduced = table.reduced(architecture.table_width).astype(np.float16)
-        learner = cls(network, table.splitter, reduced.astype(np.float32))
-        learner.pretrained_sha256 = hashlib.sha256(table.rows.data).hexdigest()
+        tables, digest = reduce(load_word_tables(sources), architecture.table_width)
+        learner = cls(architecture, labels, tables, with_boxes=with_boxes)
+        learner.pretrained_sha256 = digest
         return learner
 
     @classmethod
     def from_bytes(
-        cls, architecture: Architecture, labels: int, weights: bytes, splitter: bytes | None
+        cls, architecture: Architecture, labels: int, weights: bytes, splitters: bytes
     ) -> "BiLSTMLearner":
         tensors = safetensors.torch.load(weights)
-        table = tensors.pop(_TABLE).float().numpy()
-        network = Network(architecture, labels=labels, with_boxes="layout.0.weight" in tensors)
+        tables = PieceTables(splitters, tensors.pop(_TABLE).float().numpy())
+        learner = cls(architecture, labels, tables, with_boxes="layout.0.weight" in tensors)
         try:
-            network.load_state_dict(tensors)
+            learner.network.load_state_dict(tensors)
         except RuntimeError as error:
             raise NersmithError(
                 "The saved weights do not fit [components.ner.model]. Keep the widths and rows "
                 "that the model was trained with."
             ) from error
-        return cls(network, Tokenizer.from_buffer(splitter) if splitter else None, table)
+        return learner
 
     def to_bytes(self) -> bytes:
-        table = torch.from_numpy(self.lexicon.table).half()
+        table = torch.from_numpy(self.lexicon.tables.rows).half()
         weights = {name: value.cpu() for name, value in self.network.state_dict().items()}
         return safetensors.torch.save({**weights, _TABLE: table})
 
     def export(self) -> dict[str, bytes]:
         with self.threads():
-            return export(self.network, self.lexicon)
+            return export(self.network, self.lexicon.tables)
 
     def suit(self, targets: list[Target]) -> None:
         """A small corpus needs more noise, and so does a term list, or it is learnt by heart."""
@@ -92,23 +96,24 @@ class BiLSTMLearner(Learner):
         self, targets: list[Target], allowed: np.ndarray, strings: StringStore, dropout: float
     ) -> float:
         features = [target.box_features for target in targets if self.needs_boxes]
-        batch = self._batch(
-            [t.words for t in targets], features, strings, self.network.architecture.window
-        )
+        settings = self.network.architecture
         self.network.training = self.network.lstm.training = True
         with self.threads():
-            loss, objective = tag_loss(self.network(batch, dropout), targets, allowed)
+            batch = self._batch([t.words for t in targets], features, strings, settings.window)
+            scores = self.network(batch, dropout, 2 if settings.consistency else 1)
+            loss, objective = tag_loss(
+                scores, targets, allowed, margin=settings.margin, consistency=settings.consistency
+            )
             objective.backward()
         return loss
 
     def step(self, settings: Optimizer, rate_share: float) -> None:
         network = self.network
         if self._stepper is None:
-            dense = [weight for weight in network.parameters() if weight is not network.hashed]
-            self._stepper = Stepper([(dense, network.architecture.learn_scale)])
+            self._stepper = Stepper([(network.parameters(), network.architecture.learn_scale)])
         with self.threads():
             self._stepper.step(settings, rate_share)
-            self._row_stepper.step(
+            self._hashed.step(
                 settings.learn_rate * rate_share * network.architecture.hashed_learn_scale
             )
 
@@ -127,8 +132,11 @@ class BiLSTMLearner(Learner):
     ) -> Batch:
         orths = in_rows([words.orths for words in texts], BOUNDARY, window)
         distinct, indices = np.unique(orths, return_inverse=True)
-        arrays = [*self.lexicon.look_up(distinct.tolist(), strings), indices]
-        arrays.append(in_rows([words.line_starts for words in texts], False, window))
+        hashed, pieces = self.lexicon.look_up(distinct.tolist(), strings)
+        arrays = [pieces, indices, in_rows([words.line_starts for words in texts], False, window)]
         if features:
             arrays.append(in_rows(features, 0, window))
-        return Batch(*(torch.from_numpy(array).to(self.device) for array in arrays))
+        return Batch(
+            self._hashed.sums(hashed),
+            *(torch.from_numpy(array).to(self.device) for array in arrays),
+        )

@@ -1,20 +1,29 @@
-"""The pretrained table of word pieces: the input embeddings of a transformer, and no more."""
+"""The pretrained tables of word pieces: the input embeddings of transformers, and no more."""
 
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import ByteLevel
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
+from nersmith.runtime.pieces import PieceTables
 
-DEFAULT_TABLE = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+DEFAULT_TABLES = (
+    "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+)
 SETTING = "paths.word_table"
 _SPLITTER, _WEIGHTS = "tokenizer.json", "model.safetensors"
 _TENSOR = "word_embeddings.weight"
+_ROWS_FOR_DIRECTIONS = 16_000
 
 
 @dataclass(frozen=True)
@@ -29,26 +38,51 @@ class WordTable:
                 f"table_width is {width}, but the word table is only {self.rows.shape[1]} wide. "
                 "Lower components.ner.model.table_width."
             )
-        centred = self.rows - self.rows.mean(axis=0)
+        sample = self.rows[:: max(1, len(self.rows) // _ROWS_FOR_DIRECTIONS)]
+        centred = sample - sample.mean(axis=0)
         directions = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :width]
-        reduced = centred @ directions
+        reduced = self.rows @ directions.copy()
+        reduced -= reduced.mean(axis=0)
         return reduced / reduced.std()
 
-    def save(self, folder: Path) -> None:
-        if folder.is_dir() and {path.name for path in folder.iterdir()} - {_SPLITTER, _WEIGHTS}:
-            raise NersmithError(f"{folder} holds other files. Name a new folder.")
-        with replacing(folder) as draft:
-            draft.mkdir()
-            self.splitter.save(str(draft / _SPLITTER), pretty=False)
-            save_file({_TENSOR: self.rows}, draft / _WEIGHTS)
+
+def reduce(tables: Iterable[WordTable], width: int) -> tuple[PieceTables, str | None]:
+    """The tables as a model keeps them, and a hash of the originals if there are any."""
+    splitters, rows, digest = [], [np.zeros((0, width), dtype=np.float32)], hashlib.sha256()
+    for table in tables:
+        splitters.append(table.splitter.to_str().encode())
+        rows.append(table.reduced(width))
+        digest.update(table.rows.data)
+    # Rounded as they will be saved, so that a reloaded model goes on with the same numbers.
+    rounded = torch.from_numpy(np.concatenate(rows)).half().float().numpy()
+    return PieceTables(b"\n".join(splitters), rounded), digest.hexdigest() if splitters else None
 
 
-def load_word_table(source: str) -> WordTable:
-    """`source` is a folder, or a model on the Hugging Face hub as NAME or NAME@REVISION."""
-    if Path(source).is_dir():
-        splitter_file, weights_file = Path(source, _SPLITTER), Path(source, _WEIGHTS)
-    else:
-        splitter_file, weights_file = (_download(source, name) for name in (_SPLITTER, _WEIGHTS))
+def save_word_tables(tables: Iterable[WordTable], folder: Path) -> None:
+    """Each in a numbered subfolder."""
+    if any(path.name not in (_SPLITTER, _WEIGHTS) for path in folder.rglob("*") if path.is_file()):
+        raise NersmithError(f"{folder} holds other files. Name a new folder.")
+    with replacing(folder) as draft:
+        for number, table in enumerate(tables, 1):
+            (part := draft / str(number)).mkdir(parents=True)
+            table.splitter.save(str(part / _SPLITTER), pretty=False)
+            save_file({_TENSOR: table.rows}, part / _WEIGHTS)
+
+
+def load_word_tables(sources: str | Sequence[str] | None) -> Iterator[WordTable]:
+    """Each source is a model on the Hugging Face hub as NAME or NAME@REVISION, a folder with a
+    model, or one that `save_word_tables` wrote.
+    """
+    for source in [sources] if isinstance(sources, str) else sources or ():
+        if not Path(source).is_dir():
+            yield _load(source, *(_download(source, name) for name in (_SPLITTER, _WEIGHTS)))
+            continue
+        saved = sorted(path.parent for path in Path(source).glob(f"[1-9]/{_SPLITTER}"))
+        for folder in saved or [Path(source)]:
+            yield _load(source, folder / _SPLITTER, folder / _WEIGHTS)
+
+
+def _load(source: str, splitter_file: Path, weights_file: Path) -> WordTable:
     try:
         splitter = Tokenizer.from_buffer(splitter_file.read_bytes())
         with safe_open(weights_file, framework="pt") as weights:
@@ -61,7 +95,14 @@ def load_word_table(source: str) -> WordTable:
         ) from error
     splitter.no_padding()
     splitter.no_truncation()
-    return WordTable(splitter, rows)
+    if isinstance(splitter.pre_tokenizer, ByteLevel):  # its whole words begin with a space
+        splitter.pre_tokenizer.add_prefix_space = True
+    if len(rows) < (size := splitter.get_vocab_size()):
+        raise NersmithError(
+            f"{source} has {size:,} word pieces but {len(rows):,} rows. "
+            f"Take {_SPLITTER} and {_WEIGHTS} from the same model."
+        )
+    return WordTable(splitter, rows[:size])
 
 
 def _download(source: str, filename: str) -> Path:
