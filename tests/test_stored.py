@@ -21,9 +21,10 @@ def test_a_corpus_of_format_1():
     assert boxed.boxes == [(0, 4, 10, 20, 30, 40)]
 
 
-def test_a_model_of_format_1_tags_and_trains_on(small, tmp_path):
-    expected = json.loads((STORED / "model-1.json").read_text(encoding="utf-8"))
-    nlp = spacy.load(STORED / "model-1")
+@pytest.mark.parametrize("name", ["model-1", "model-2"])
+def test_a_model_tags_and_trains_on(name, small, tmp_path):
+    expected = json.loads((STORED / f"{name}.json").read_text(encoding="utf-8"))
+    nlp = spacy.load(STORED / name)
     for text, entities in expected.items():
         doc = nlp(text)
         assert found(doc) == [(words, label) for words, label, _ in entities]
@@ -34,7 +35,7 @@ def test_a_model_of_format_1_tags_and_trains_on(small, tmp_path):
         "train",
         small,
         "--base",
-        STORED / "model-1",
+        STORED / name,
         "--output",
         tmp_path,
         "--training.max_steps",
@@ -46,5 +47,5 @@ def test_a_model_of_format_1_tags_and_trains_on(small, tmp_path):
 def test_a_newer_format_is_refused(tmp_path):
     model = shutil.copytree(STORED / "model-1", tmp_path / "model")
     manifest = model / "ner/manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     assert "upgrade nersmith" in refuse("predict", model, NOTE)

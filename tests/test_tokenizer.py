@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
 from nersmith.edges import Edges
+from nersmith.runtime.token_rules import TOKEN, find_tokens
 from nersmith.runtime.tokenizer import RuleTokenizer
 
 
@@ -36,3 +37,9 @@ def test_no_text_is_lost_and_the_policy_knows_the_edges(text):
     words = [token for token in doc if not token.text.isspace()]
     inside = {offset for word in words for offset in range(word.idx + 1, word.idx + len(word))}
     assert {offset for offset in range(len(text)) if offset not in Edges(text)} == inside
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_short_way_for_ascii_finds_the_same_tokens(text):
+    assert [m.span() for m in find_tokens(text)] == [m.span() for m in TOKEN.finditer(text)]

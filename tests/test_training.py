@@ -47,10 +47,12 @@ def last_weights(small, tmp_path_factory):
         "training.optimizer.beta2=0.9",
         "training.optimizer.L2=0.1",
         "training.optimizer.grad_clip=0.1",
-        "training.dropout=0.1",
+        "training.dropout=0.3",
         "training.accumulate_gradient=2",
         "training.before_update.warm_up=0.5",
         "components.ner.model.word_dropout=0",
+        "components.ner.model.consistency=0",
+        "components.ner.model.margin=0",
     ],
 )
 def test_a_setting_takes_effect(last_weights, setting):
@@ -66,6 +68,7 @@ def test_a_setting_takes_effect(last_weights, setting):
         ("training.dropuot=0.1", "dropuot"),
         ("paths.word_tabel=x", "word_tabel"),
         ("components.ner.model.width=0", "width"),
+        ("components.ner.model.margin=-1", "margin"),
         ("components.ner.model.depth=2", "depth"),
         ("training.dropout=1.5", "Dropout"),
         ("gpu-id=99", "--gpu-id"),

@@ -43,6 +43,11 @@ def needs_boxes(nlp: "Language") -> bool:
     return any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
 
 
+def recognizers(nlp: "Language") -> dict[str, Any]:
+    """Ours by name, also those that run on a wheel's own copy of the code."""
+    return {name: part for name, part in nlp.components if hasattr(part, "entity_bias")}
+
+
 def read_json(folder: Path, name: str) -> Any:
     """None if the folder has no such file."""
     path = folder / name

@@ -11,7 +11,7 @@ from spacy.pipeline import EntityRuler
 from thinc.api import Config
 
 from nersmith import runtime
-from nersmith.model_folder import EVALUATION, META_KEY, labels_of, read_json
+from nersmith.model_folder import EVALUATION, META_KEY, labels_of, read_json, recognizers
 from nersmith.report.card import model_card
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.registry import factory_name, ruler_name, tokenizer_name
@@ -103,7 +103,7 @@ def stage(nlp: Language, model: Path | None, root: Path, *, name: str, version: 
         package,
         meta,
         has_terms=any(isinstance(part, EntityRuler) for _, part in nlp.components),
-        needs_boxes=any(part.needs_boxes for part in _recognizers(nlp).values()),
+        needs_boxes=any(part.needs_boxes for part in recognizers(nlp).values()),
     )
     _write(module / "README.md", card)
     _write(module / "__init__.py", _INIT.format(registration=_REGISTRATION * needs_runtime))
@@ -129,10 +129,6 @@ def _write(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def _recognizers(nlp: Language) -> dict[str, Recognizer]:
-    return {name: part for name, part in nlp.components if isinstance(part, Recognizer)}
-
-
 def _needed_strings(nlp: Language) -> list[str]:
     """spaCy saves every word that it has seen. Only the labels and the vectors' keys are used."""
     keys = {nlp.vocab.strings[key] for key in nlp.vocab.vectors.key2row if key in nlp.vocab.strings}
@@ -147,7 +143,7 @@ def _shipped_config(nlp: Language, package: str) -> Config:
     config["training"]["score_weights"] = trained["training"]["score_weights"]
     if isinstance(nlp.tokenizer, RuleTokenizer):
         config["nlp"]["tokenizer"] = {"@tokenizers": tokenizer_name(package)}
-    for name, recognizer in _recognizers(nlp).items():
+    for name, recognizer in recognizers(nlp).items():
         config["components"][name] = {
             "factory": factory_name(package),
             "document_pass": recognizer.document_pass,

@@ -14,7 +14,7 @@ from spacy.language import Language
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
-from nersmith.model_folder import needs_boxes
+from nersmith.model_folder import needs_boxes, recognizers
 from nersmith.packaging.names import bare_name, normal_version
 from nersmith.packaging.stage import stage
 from nersmith.runtime.component import Recognizer
@@ -27,10 +27,7 @@ _PROBE_WORDS = 3_000
 def package(nlp: Language, output: Path, *, name: str, version: str, folder: Path | None) -> Path:
     """`folder` is where the pipeline was just loaded from, and may hold its test scores."""
     version = normal_version(version)
-    if any(
-        hasattr(part, "calibration") and not isinstance(part, Recognizer)
-        for _, part in nlp.components
-    ):
+    if not all(isinstance(part, Recognizer) for part in recognizers(nlp).values()):
         raise NersmithError("This model is already a wheel. Package the folder that it came from.")
     name = bare_name(name, nlp.meta["lang"])
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,12 +7,11 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from typing import Any
 
-from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from nersmith.errors import NersmithError
 from nersmith.formats.texts import Text
-from nersmith.runtime.component import Recognizer
+from nersmith.model_folder import recognizers
 from nersmith.runtime.streaming import Tagger, entities_of
 
 _BATCH_CHARACTERS, _BATCH_TEXTS = 200_000, 1_000
@@ -47,7 +46,7 @@ class Work:
         )
 
     def _with_near_misses(self, texts: Input) -> list[list[dict[str, Any]]]:
-        settings = [(p, p.entity_bias, p.threshold) for p in recognizers(self.tagger.nlp)]
+        settings = [(p, p.entity_bias, p.threshold) for p in recognizers(self.tagger.nlp).values()]
         try:
             for part, bias, _ in settings:
                 part.entity_bias, part.threshold = bias + _NEAR_MISS_BIAS, 0
@@ -55,12 +54,6 @@ class Work:
         finally:
             for part, bias, threshold in settings:
                 part.entity_bias, part.threshold = bias, threshold
-
-
-def recognizers(nlp: Language) -> list[Recognizer]:
-    """Ours, also those that run on a wheel's own copy of the code."""
-    parts: list[Any] = [part for _, part in nlp.pipeline]
-    return [part for part in parts if hasattr(part, "entity_bias")]
 
 
 def _doubt(entities: list[dict[str, Any]], bolder: list[dict[str, Any]]) -> float:

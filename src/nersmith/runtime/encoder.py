@@ -20,6 +20,7 @@ NORM_EPSILON = 1e-5
 CACHED_WORDS = 65_536
 # A long text is run a stretch at a time, so that memory does not grow with it.
 STRETCH, CONTEXT = 2_000, 50
+_EDGE = np.array([BOUNDARY], dtype=np.uint64)
 
 
 def start_session(graph: bytes, *, threads: int) -> onnxruntime.InferenceSession:
@@ -27,6 +28,7 @@ def start_session(graph: bytes, *, threads: int) -> onnxruntime.InferenceSession
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS", 0))
     options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would plan anew for each length of text
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
@@ -47,6 +49,7 @@ class Encoder:
             PieceTables(files[PIECES], self._tables["pieces"]) if PIECES in files else None
         )
         self._session = start_session(files[GRAPH], threads=1)
+        self._tags = self._session.get_outputs()[0].shape[-1]
         self.needs_boxes = "layout_in" in self._tables
         self._rows: dict[int, int] = {}
         self._vectors = np.empty((CACHED_WORDS, self._tables["hashed"].shape[1]), dtype=np.float32)
@@ -57,27 +60,32 @@ class Encoder:
 
     def tag_scores(self, batch: Sequence[Words], strings: StringStore) -> np.ndarray:
         """A row for each word of the texts laid end to end, with a boundary word around each."""
-        scores = []
+        scores = np.empty(
+            (1 + sum(len(words.orths) + 1 for words in batch), self._tags), np.float32
+        )
+        done = 1
         cut = (stretch for words in batch for stretch in self._cut(words))
         for stretches in in_groups(cut, lambda stretch: len(stretch.orths)):
             vectors = self._look_up(np.concatenate([part.orths for part in stretches]), strings)
             first = 0
             for stretch in stretches:
-                scores.append(self._run(stretch, vectors[first : first + len(stretch.orths)]))
-                first += len(stretch.orths)
-        return np.concatenate([scores[-1][-1:], *scores])
+                # Copied at once: onnxruntime slows down if its results are kept.
+                rows = self._run(stretch, vectors[first : first + len(stretch.orths)])
+                scores[done : done + len(rows)] = rows
+                first, done = first + len(stretch.orths), done + len(rows)
+        scores[0] = scores[-1]
+        return scores
 
     def _cut(self, words: Words) -> Iterator[_Stretch]:
-        orths = np.full(len(words.orths) + 2, BOUNDARY, dtype=np.uint64)
-        orths[1:-1] = words.orths
-        line_starts = words.line_starts.nonzero()[0] + 1
+        orths = np.concatenate([_EDGE, words.orths, _EDGE])
+        line_starts = words.line_starts.nonzero()[0]
         boxes = np.pad(box_features(words.boxes), ((1, 1), (0, 0))) if self.needs_boxes else None
         for start in range(1, len(orths), STRETCH):
             first, last = max(0, start - CONTEXT), start + STRETCH + CONTEXT
             yield _Stretch(
                 orths[first:last],
                 slice(start - first, start - first + STRETCH),
-                line_starts[slice(*line_starts.searchsorted((first, last)))] - first
+                line_starts[slice(*line_starts.searchsorted((first - 1, last - 1)))] + 1 - first
                 if len(line_starts)
                 else line_starts,
                 None if boxes is None else boxes[first:last],
@@ -93,15 +101,15 @@ class Encoder:
         return self._session.run(["scores"], {"vectors": vectors[:, None]})[0][stretch.kept]
 
     def _look_up(self, orths: np.ndarray, strings: StringStore) -> np.ndarray:
-        listed = orths.tolist()
-        distinct = set(listed)
+        distinct, indices = np.unique(orths, return_inverse=True)
+        listed = distinct.tolist()
         with self._cache_lock:
-            if len(self._rows) + len(distinct) > CACHED_WORDS:
+            if len(self._rows) + len(listed) > CACHED_WORDS:
                 self._rows.clear()
-            if new := list(distinct.difference(self._rows)):
+            if new := [orth for orth in listed if orth not in self._rows]:
                 self._remember(new, strings)
             rows = np.fromiter(map(self._rows.__getitem__, listed), np.int64, len(listed))
-            return self._vectors.take(rows, axis=0)
+            return self._vectors.take(rows[indices], axis=0)
 
     def _remember(self, new: list[int], strings: StringStore) -> None:
         texts = [strings[orth] for orth in new]

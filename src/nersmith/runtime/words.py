@@ -13,7 +13,7 @@ from .layout import boxes_at
 
 BOUNDARY = 0  # spaCy's id for the empty string: the word before and after every text
 _ATTRIBUTES = [ORTH, IS_SPACE, ENT_IOB, SPACY]
-_WORDS_AT_ONCE = 8_000
+_WORDS_AT_ONCE = 20_000
 Item = TypeVar("Item")
 
 
@@ -55,7 +55,7 @@ class Words:
 
 
 def in_groups(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Enough words to spread numpy's overhead, and few enough to stay in the CPU's cache."""
+    """Enough words to spread numpy's overhead, and few enough to need little memory."""
     group: list[Item] = []
     words = 0
     for item in items:

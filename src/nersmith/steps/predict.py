@@ -12,9 +12,9 @@ from spacy.language import Language
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
 from nersmith.formats.texts import Text, read_texts
-from nersmith.model_folder import labels_of, load_pipeline, needs_boxes
+from nersmith.model_folder import labels_of, load_pipeline, needs_boxes, recognizers
 from nersmith.prediction import writers
-from nersmith.prediction.workers import Work, recognizers, tag_all
+from nersmith.prediction.workers import Work, tag_all
 from nersmith.runtime.streaming import Tagger
 from nersmith.steps.data import Data, Reader, protect_inputs
 from nersmith.training.device import select_device
@@ -52,7 +52,7 @@ def load_for_tagging(model: str, threshold: float | None, gpu_id: int) -> Langua
     if threshold is not None:
         if not recognizers(nlp):
             raise NersmithError("This pipeline gives no scores. Leave out --threshold.")
-        for recognizer in recognizers(nlp):
+        for recognizer in recognizers(nlp).values():
             recognizer.threshold = threshold
     return nlp
 

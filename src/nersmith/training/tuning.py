@@ -16,8 +16,9 @@ from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
 from nersmith.runtime.tagging import find_entities
 from nersmith.runtime.words import Words, in_groups
 
-_MOST_GROUPS = 25  # about 200,000 words
+_MOST_GROUPS = 10  # about 200,000 words
 _BIAS_STEP, _MOST_STEPS = 1.0, 6
+_SETTLED = 1e-3
 _PULL = 2.0  # towards the default weights, so that a small dev set moves them little
 
 
@@ -125,5 +126,8 @@ def _fit(evidence: np.ndarray, right: np.ndarray) -> np.ndarray:
     weights = prior
     for _ in range(200):
         errors = probabilities(evidence, weights) - right
-        weights = weights - curvature @ (evidence.T @ errors + pull @ (weights - prior))
+        step = curvature @ (evidence.T @ errors + pull @ (weights - prior))
+        weights = weights - step
+        if np.abs(step).max() < _SETTLED:
+            break
     return weights.round(5)

@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from nersmith.documents import Document, Hint
 from nersmith.errors import NersmithError
-from nersmith.model_folder import META_KEY, labels_of, load_pipeline
+from nersmith.model_folder import META_KEY, labels_of, load_pipeline, recognizers
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.decoder import tag_names
 from nersmith.runtime.ruler import TermRuler
@@ -33,9 +33,7 @@ class Base:
         self._ours = {
             n: part for n, part in self._nlp.pipeline if isinstance(part, TrainableRecognizer)
         }
-        if any(
-            hasattr(part, "calibration") and n not in self._ours for n, part in self._nlp.pipeline
-        ):
+        if not all(isinstance(p, TrainableRecognizer) for p in recognizers(self._nlp).values()):
             raise NersmithError(_NOT_A_WHEEL.format(model))
         self._annotated: set[str] = set()
 

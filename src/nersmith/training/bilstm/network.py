@@ -20,7 +20,7 @@ class Architecture:
     hashed_rows: int = 32_768
     table_width: int = 128
     window: int = 64
-    word_dropout: float = 0.1
+    word_dropout: float = 0.05
     hashed_dropout: float = 0.35
     table_noise: float = 0.4
     entity_swap: float = 0.2
