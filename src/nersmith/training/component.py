@@ -141,7 +141,7 @@ class TrainableRecognizer(Recognizer):
                     self.model, len(self._labels), with_boxes=True in boxed
                 )
             self.learner.suit(targets)
-            self.entity_bias, self.calibration = -self.learner.margin, np.array(DEFAULT_WEIGHTS)
+            self.entity_bias, self.calibration = self.learner.entity_bias, np.array(DEFAULT_WEIGHTS)
             if nlp is not None:
                 _check_settings(nlp)
                 nlp.meta["nersmith"] = {"pretrained_sha256": self.learner.pretrained_sha256}

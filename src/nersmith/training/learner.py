@@ -23,7 +23,7 @@ class Learner(ABC):
     exports_quickly: bool
     needs_boxes: bool
     pretrained_sha256: str | None = None
-    margin = 0.0  # by which training favours entities
+    entity_bias = 0.0  # to decode with, unless the dev data chooses another
 
     def __init__(self, threads: int) -> None:
         self.device = get_torch_default_device()

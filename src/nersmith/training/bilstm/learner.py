@@ -33,7 +33,7 @@ class BiLSTMLearner(Learner):
         self, architecture: Architecture, labels: int, tables: PieceTables, *, with_boxes: bool
     ) -> None:
         super().__init__(architecture.threads)
-        self.needs_boxes, self.margin = with_boxes, architecture.margin
+        self.needs_boxes = with_boxes
         self.network = Network(
             architecture, labels=labels, tables=len(tables), with_boxes=with_boxes
         ).to(self.device)
@@ -81,13 +81,17 @@ class BiLSTMLearner(Learner):
             return export(self.network, self.lexicon.tables)
 
     def suit(self, targets: list[Target]) -> None:
-        """A small corpus needs more noise, and so does a term list, or it is learnt by heart."""
+        """A small corpus needs more noise, and so does a term list, or it is learnt by heart.
+
+        The margin favours entities. That is undone, except for a term list, which misses many.
+        """
         words = max(1, sum(len(target.weights) for target in targets))
         doubted = sum(np.count_nonzero(target.weights % 1) for target in targets)
         if doubted > _DOUBTED_SHARE * words:
             self.network.noise_scale, self.network.hashed_dropouts = 2.0, 2.5
         else:
             self.network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
+            self.entity_bias = -self.network.architecture.margin
 
     def grow_to(self, labels: int) -> None:
         self.network.output, self._stepper = grown(self.network.output, labels), None
