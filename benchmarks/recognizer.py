@@ -102,8 +102,9 @@ def main() -> None:
     if options.rounds:
         texts = [text for text, _ in test]
         sentences = [part for text in texts for part in re.split(r"(?<=\.) (?=[A-Z])", text)]
-        words = count_words(texts)
-        for measure, inputs in (("texts", texts), ("sentences", sentences)):
+        every = [text for text, _ in (*test, *dev, *train)]  # so that fewer words are new
+        for measure, inputs in (("texts", texts), ("sentences", sentences), ("all_parts", every)):
+            words = count_words(inputs)
             for name, seconds in seconds_to_tag(streams, inputs, options.rounds).items():
                 results[name][f"words_per_second_in_{measure}"] = round(words / seconds)
         for name, seconds in seconds_to_tag(calls, sentences, options.rounds).items():

@@ -4,6 +4,7 @@ A command imports what it needs when it runs, so that help and typing mistakes a
 """
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -64,6 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # or importing spaCy, and reading a corpus, spend a fifth collecting
+    atexit.register(gc.freeze)  # or a last search for garbage takes a second
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)

@@ -12,7 +12,6 @@ from nersmith.errors import NersmithError
 from nersmith.runtime.layout import box_features
 from nersmith.runtime.pieces import PieceTables
 from nersmith.runtime.words import BOUNDARY, Words
-from nersmith.training.bilstm.export import export
 from nersmith.training.bilstm.hashed_table import HashedTable
 from nersmith.training.bilstm.lexicon import Lexicon
 from nersmith.training.bilstm.network import Architecture, Batch, Network
@@ -77,6 +76,8 @@ class BiLSTMLearner(Learner):
         return safetensors.torch.save({**weights, _TABLE: table})
 
     def export(self) -> dict[str, bytes]:
+        from nersmith.training.bilstm.export import export  # spares tagging the import of onnx
+
         with self.threads():
             return export(self.network, self.lexicon.tables)
 
