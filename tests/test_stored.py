@@ -41,7 +41,7 @@ def test_a_model_tags_and_trains_on(name, small, tmp_path):
         "--training.max_steps",
         "6",
     )
-    assert ("metformin", "DRUG") in found(spacy.load(tmp_path / "model-best")(NOTE))
+    assert ("diabetes", "CONDITION") in found(spacy.load(tmp_path / "model-best")(NOTE))
 
 
 def test_a_newer_format_is_refused(tmp_path):

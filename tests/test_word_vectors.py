@@ -69,7 +69,7 @@ def test_a_folder_holds_one_table_or_several(tmp_path):
     save_word_tables(tables[:2], tmp_path / "tables")
     loaded = load_word_tables([str(tmp_path / "tables"), str(tmp_path / "tables/1")])
     assert [table.rows.shape for table in loaded] == [(size, 2), (size, 3), (size, 2)]
-    (tmp_path / "tables/1/notes.txt").touch()
+    (tmp_path / "tables/2").rename(tmp_path / "tables/my-model")
     with pytest.raises(NersmithError, match="other files"):
         save_word_tables(tables, tmp_path / "tables")
 

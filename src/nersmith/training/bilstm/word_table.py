@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +61,8 @@ def reduce(tables: Iterable[WordTable], width: int) -> tuple[PieceTables, str | 
 
 def save_word_tables(tables: Iterable[WordTable], folder: Path) -> None:
     """Each in a numbered subfolder."""
-    if any(path.name not in (_SPLITTER, _WEIGHTS) for path in folder.rglob("*") if path.is_file()):
+    ours = {part / name for part in _numbered(folder) or [folder] for name in (_SPLITTER, _WEIGHTS)}
+    if any(path not in ours for path in folder.rglob("*") if path.is_file()):
         raise NersmithError(f"{folder} holds other files. Name a new folder.")
     with replacing(folder) as draft:
         for number, table in enumerate(tables, 1):
@@ -77,9 +79,13 @@ def load_word_tables(sources: str | Sequence[str] | None) -> Iterator[WordTable]
         if not Path(source).is_dir():
             yield _load(source, *(_download(source, name) for name in (_SPLITTER, _WEIGHTS)))
             continue
-        saved = sorted(path.parent for path in Path(source).glob(f"[1-9]/{_SPLITTER}"))
-        for folder in saved or [Path(source)]:
+        for folder in _numbered(Path(source)) or [Path(source)]:
             yield _load(source, folder / _SPLITTER, folder / _WEIGHTS)
+
+
+def _numbered(folder: Path) -> list[Path]:
+    """The subfolders 1, 2 and so on."""
+    return list(takewhile(Path.is_dir, (folder / str(number) for number in count(1))))
 
 
 def _load(source: str, splitter_file: Path, weights_file: Path) -> WordTable:
