@@ -10,9 +10,9 @@ from nersmith.records import Place, Record, Span, shorten
 
 TEXT_KEYS = ("text", "sentence", "content", "data", "document", "note")
 SPAN_KEYS = ("entities", "ents", "spans", "annotations", "labels", "label", "ner", "entity")
-_START_KEYS = ("start", "startoffset", "startchar", "begin", "startindex")
-_END_KEYS = ("end", "endoffset", "endchar", "stop", "endindex")
-_LABEL_KEYS = ("label", "labels", "entitygroup", "entitytype", "tag", "type", "category", "entity")
+START_KEYS = ("start", "startoffset", "startchar", "begin", "startindex")
+END_KEYS = ("end", "endoffset", "endchar", "stop", "endindex")
+LABEL_KEYS = ("label", "labels", "entitygroup", "entitytype", "tag", "type", "category", "entity")
 _QUOTE_KEYS = ("text", "value", "word", "mention", "name", "entity")
 
 Parsed = tuple[Record, list[Mention]]
@@ -66,8 +66,8 @@ def read_object(fields: dict[str, Any], place: Place) -> Parsed:
 
 def read_span(fields: dict[str, Any], place: Place) -> list[Span]:
     """An object with offsets. It is one span for each of its labels."""
-    start, end = (as_offset(first(fields, keys), place) for keys in (_START_KEYS, _END_KEYS))
-    key = next((key for key in _LABEL_KEYS if fields.get(key) is not None), "label")
+    start, end = (as_offset(first(fields, keys), place) for keys in (START_KEYS, END_KEYS))
+    key = next((key for key in LABEL_KEYS if fields.get(key) is not None), "label")
     quote = first(fields, (other for other in _QUOTE_KEYS if other != key), str)
     labels = fields.get(key)
     labels = labels if isinstance(labels, list) and labels else [labels]
@@ -85,11 +85,11 @@ def _read_item(item: Any, record: Record) -> list[Span] | list[Mention] | list[S
     if isinstance(item, list | tuple):
         return [_read_sequence(item, record)]
     fields = plain_keys(expect(item, dict, place, "an entity such as [start, end, label]"))
-    if any(first(fields, keys, int | float) is not None for keys in (_START_KEYS, _END_KEYS)) or (
-        not fields.keys().isdisjoint(_START_KEYS) and not fields.keys().isdisjoint(_END_KEYS)
+    if any(first(fields, keys, int | float) is not None for keys in (START_KEYS, END_KEYS)) or (
+        not fields.keys().isdisjoint(START_KEYS) and not fields.keys().isdisjoint(END_KEYS)
     ):
         return read_span(fields, place)
-    label_key = next((key for key in _LABEL_KEYS if key in fields), None)
+    label_key = next((key for key in LABEL_KEYS if key in fields), None)
     surface = first(fields, (key for key in _QUOTE_KEYS if key != label_key), str)
     if label_key and surface is not None:
         return [Mention(as_label(fields[label_key], place), surface, label_is_first=True)]

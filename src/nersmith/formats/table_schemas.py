@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nersmith.errors import NoAnnotations
-from nersmith.formats import offsets, tokens
+from nersmith.formats import offsets, span_rows, tokens
 from nersmith.formats.conll import DOCSTART
 from nersmith.formats.fields import plain_name
 from nersmith.formats.json_values import parse_cell
@@ -31,6 +31,8 @@ _FULL_STOPS = frozenset(".!?。！？")
 
 def is_header(names: list[str], options: ReadOptions) -> bool:
     tags: tuple[str, ...] = (*_TAGS, *offsets.SPAN_KEYS, plain_name(options.tag_column or "tag"))
+    if span_rows.has_span_columns(names):
+        tags += offsets.LABEL_KEYS
     if not options.needs_labels:
         tags += (*_CORNERS[0], *tokens.BOX_KEYS)
     return any(name in (*_WORDS, *offsets.TEXT_KEYS) for name in names) and any(
@@ -47,6 +49,8 @@ def read_table(table: Table, options: ReadOptions) -> list[Record]:
         )
     options = replace(options, tag_names=options.tag_names or table.tag_names)
     rows = list(table.rows)
+    if options.tag_column is None and (column := span_rows.text_column(table, rows)):
+        return span_rows.read_span_rows(table, rows, column)
     if not options.needs_labels and _column(table, _CORNERS[0]) is not None:
         table = Table(table.place, [*table.names, _NO_TAGS], ())
         rows = [(number, cells and [*cells, "O"]) for number, cells in rows]
@@ -61,7 +65,8 @@ def read_table(table: Table, options: ReadOptions) -> list[Record]:
     if 2 * sum(cell.count(" ") > 2 for cell in filled) > len(filled):
         raise table.place.error(
             f"the column {table.names[word]!r} holds whole texts, so {table.names[tag]!r} must "
-            "list their entities, as [[start, end, label], ...].",
+            "list their entities, as [[start, end, label], ...]. Or give a row to each entity, "
+            "with columns start and end.",
             NoAnnotations,
         )
     return to_records(list(_read_words(table, rows, word, tag)), options)

@@ -1,0 +1,29 @@
+import pytest
+from conftest import mentions, refuse
+
+TEXT = "Gave aspirin for chest pain"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"text,start,end,label\n{TEXT},5,12,DRUG\nSlept,,,\n{TEXT},17,27,SIGN\n",
+        f"Export\n\nText;Start;End;Type\n{TEXT};5.0;12.0;DRUG\n;17;27;SIGN\n\nSlept;;;\n",
+        "sentence,text,start_char,end_char,label\n"
+        f"{TEXT},aspirin,5,12,DRUG\n{TEXT},chest pain,17,27,SIGN\nSlept,,,,\n",
+    ],
+)
+def test_an_entity_a_row(convert, table):
+    documents = convert(table, name="spans.csv")
+    assert [document.text for document in documents] == [TEXT, "Slept"]
+    assert mentions(documents) == [("aspirin", "DRUG"), ("chest pain", "SIGN")]
+
+
+def test_words_with_offsets_are_still_words(convert):
+    table = "sentence,text,start,end,label\n1,Gave,0,4,O\n1,aspirin,5,12,B-DRUG\n"
+    assert [document.text for document in convert(table, name="words.csv")] == ["Gave aspirin"]
+
+
+def test_a_row_without_its_end_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text(f"text,start,end,label\n{TEXT},5,12,DRUG\n{TEXT},17,,SIGN\n")
+    assert "line 3" in refuse("convert", tmp_path / "a.csv", "--output", tmp_path / "a.spacy")
