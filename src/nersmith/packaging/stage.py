@@ -19,7 +19,8 @@ from nersmith.runtime.ruler import TermRuler
 from nersmith.runtime.tokenizer import RuleTokenizer
 from nersmith.training.component import WEIGHTS, TrainableRecognizer
 
-RUNTIME_REQUIREMENTS = ("onnxruntime>=1.20", "regex>=2024.11", "tokenizers>=0.21")
+# tokenizers 1.0 has another interface.
+RUNTIME_REQUIREMENTS = ("onnxruntime>=1.20", "regex>=2024.11", "tokenizers>=0.21,<1")
 
 _INIT = '''\
 """A spaCy pipeline: see README.md."""
