@@ -1,5 +1,8 @@
+import pandas
 import pytest
 from conftest import mentions, refuse
+
+import nersmith
 
 TEXT = "Gave aspirin for chest pain"
 
@@ -9,6 +12,8 @@ TEXT = "Gave aspirin for chest pain"
     [
         f"text,start,end,label\n{TEXT},5,12,DRUG\nSlept,,,\n{TEXT},17,27,SIGN\n",
         f"Export\n\nText;Start;End;Type\n{TEXT};5.0;12.0;DRUG\n;17;27;SIGN\n\nSlept;;;\n",
+        f"id, text, start, end, label\n1, {TEXT}, 5, 12, DRUG\n1, {TEXT}, 17, 27, SIGN\n"
+        "2, Slept, NA, NA, NA\n",
         "sentence,text,start_char,end_char,label\n"
         f"{TEXT},aspirin,5,12,DRUG\n{TEXT},chest pain,17,27,SIGN\nSlept,,,,\n",
     ],
@@ -27,3 +32,9 @@ def test_words_with_offsets_are_still_words(convert):
 def test_a_row_without_its_end_is_named(tmp_path):
     (tmp_path / "a.csv").write_text(f"text,start,end,label\n{TEXT},5,12,DRUG\n{TEXT},17,,SIGN\n")
     assert "line 3" in refuse("convert", tmp_path / "a.csv", "--output", tmp_path / "a.spacy")
+
+
+def test_a_dataframe():
+    rows = [(TEXT, 5, 12, "DRUG"), ("Slept", None, None, None)]
+    docs = nersmith.read(pandas.DataFrame(rows, columns=["text", "start", "end", "label"]))
+    assert [[span.text for span in doc.ents] for doc in docs] == [["aspirin"], []]

@@ -9,6 +9,7 @@ from nersmith.formats.tables import Row, Table, cell_text
 from nersmith.records import Record
 
 _IDS = ("id", "documentid", "docid", "textid", "sentenceid", "noteid")
+_NOTHING = {None, "NA"}  # as R writes it
 _ROWS_TO_JUDGE = 1000
 
 
@@ -32,7 +33,7 @@ def text_column(table: Table, rows: list[Row]) -> str | None:
         return sum(end > len(fields[name]) for fields, end in ends if fields.get(name))
 
     name = max(TEXT_KEYS, key=holding)
-    return name if holding(name) > 4 * lacking(name) and not _has_tags(sample) else None
+    return name if holding(name) > lacking(name) and not _has_tags(sample) else None
 
 
 def read_span_rows(table: Table, rows: list[Row], column: str) -> list[Record]:
@@ -48,13 +49,15 @@ def read_span_rows(table: Table, rows: list[Row], column: str) -> list[Record]:
             record = records.setdefault((text, first(fields, _IDS)), new)
         elif record is None:
             raise place.error("the first row has no text. Add it.")
-        if first(fields, (*START_KEYS, *END_KEYS, *LABEL_KEYS)):
+        if {first(fields, keys) for keys in (START_KEYS, END_KEYS, LABEL_KEYS)} - _NOTHING:
             record.spans += [replace(span, line=row[0]) for span in read_span(fields, place)]
     return list(records.values())
 
 
 def _fields(table: Table, row: Row) -> dict[str, Any]:
-    cells = map(cell_text, row[1])
+    cells = list(map(cell_text, row[1]))
+    if all(cell.startswith(" ") for cell in cells[1:] if cell):  # typed as `a, b`
+        cells[1:] = [cell[1:] for cell in cells[1:]]
     return {name: c if c.strip() else None for name, c in zip(table.header, cells, strict=True)}
 
 
