@@ -41,7 +41,8 @@ def test_a_model_tags_and_trains_on(name, small, tmp_path):
         "--training.max_steps",
         "6",
     )
-    assert ("diabetes", "CONDITION") in found(spacy.load(tmp_path / "model-best")(NOTE))
+    updated = spacy.load(tmp_path / "model-best")
+    assert ("3 mg", "DOSE") in found(updated("Warfarin 3 mg tonight, please."))
 
 
 def test_a_newer_format_is_refused(tmp_path):
