@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 import spacy
-from conftest import QUICK, build, install, python, refuse, sample_rows, spans, succeed, write_jsonl
+from conftest import build, install, python, refuse, sample_rows, spans, succeed, write_jsonl
 
 RARE = "Zbyszkowianka"
 NOTE = "She takes metformin for diabetes."
@@ -36,7 +36,8 @@ def private(tmp_path_factory):
         for hours in range(9)
     ]
     data = write_jsonl(folder / "secret-notes.jsonl", rows + sample_rows()[:60])
-    succeed("train", data, "--output", folder / "fast", *QUICK)
+    # With the word tables, so that a clean environment's own `tokenizers` is put to use.
+    succeed("train", data, "--output", folder / "fast", "--training.max_steps", "90")
     succeed("train", data, "--output", folder / "stock", "--config", "stock",
             "--training.max_steps", "40", "--training.eval_frequency", "40")  # fmt: skip
     test = write_jsonl(folder / "secret-test.jsonl", sample_rows()[60:110])
