@@ -78,14 +78,14 @@ class Encoder:
 
     def _cut(self, words: Words) -> Iterator[_Stretch]:
         orths = np.concatenate([_EDGE, words.orths, _EDGE])
-        line_starts = words.line_starts.nonzero()[0]
+        line_starts = words.line_starts.nonzero()[0] + 1
         boxes = np.pad(box_features(words.boxes), ((1, 1), (0, 0))) if self.needs_boxes else None
         for start in range(1, len(orths), STRETCH):
             first, last = max(0, start - CONTEXT), start + STRETCH + CONTEXT
             yield _Stretch(
                 orths[first:last],
                 slice(start - first, start - first + STRETCH),
-                line_starts[slice(*line_starts.searchsorted((first - 1, last - 1)))] + 1 - first
+                line_starts[slice(*line_starts.searchsorted((first, last)))] - first
                 if len(line_starts)
                 else line_starts,
                 None if boxes is None else boxes[first:last],

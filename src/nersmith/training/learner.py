@@ -79,9 +79,11 @@ def tag_loss(
     Within an entity, the right tag must lead by `margin`. With `consistency`, the rows are there
     twice, and each copy is also drawn towards the other's tag probabilities.
     """
-    window, copies = scores.shape[1], 2 if consistency else 1
-    tag_sets = np.tile(in_rows([t.tag_sets for t in targets], OUTSIDE, window), (copies, 1))
-    weights = np.tile(in_rows([t.weights for t in targets], 1, window), (copies, 1))
+    window = scores.shape[1]
+    tag_sets = in_rows([target.tag_sets for target in targets], OUTSIDE, window)
+    weights = in_rows([target.weights for target in targets], 1, window)
+    copies = len(scores) // len(weights)
+    tag_sets, weights = np.tile(tag_sets, (copies, 1)), np.tile(weights, (copies, 1))
     is_wrong = ~allowed[tag_sets]
     doubt = is_wrong * weights[:, :, None]
     handicap = margin * is_wrong[:, :, :1] * doubt

@@ -98,7 +98,7 @@ def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free:
 
         threshold = recognizer.threshold
         if "threshold" in free:
-            # An entity is worth keeping if its probability is above half the F1.
+            # An entity is worth keeping if its probability is above half the F1. This stays short.
             threshold = max(0.0, round(float(0.45 * f1(0)), 2), key=f1)
         return _Trial(document_pass, bias, calibration, threshold, f1(threshold), gold)
 

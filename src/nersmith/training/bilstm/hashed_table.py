@@ -1,7 +1,7 @@
 """Learn the rows of the spelling features, of which a batch touches few.
 
-torch's sparse gradients copy a row for each feature of each word and then merge them, which takes
-three times as long as summing the words' gradients by row.
+torch's sparse gradients copy a row for each feature of each word and then merge them, which is
+slower than summing the words' gradients by row.
 """
 
 import numpy as np
