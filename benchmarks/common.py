@@ -11,8 +11,8 @@ from measure import Cost, run_python
 
 from nersmith.corpus.loading import Loader
 
-Gold = list[tuple[str, set[tuple[int, int, str]]]]
-Tag = Callable[[list[str]], object]
+type Gold = list[tuple[str, set[tuple[int, int, str]]]]
+type Tag = Callable[[list[str]], object]
 
 
 def read_gold(path: Path) -> Gold:

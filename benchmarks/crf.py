@@ -10,7 +10,7 @@ import pycrfsuite
 from common import Gold, read_gold
 
 _TOKEN = re.compile(r"\w+|\S")
-Entities = set[tuple[int, int, str]]
+type Entities = set[tuple[int, int, str]]
 
 
 def _features(words: list[str], describe: Callable[[str], list[list[str]]]) -> list[list[str]]:

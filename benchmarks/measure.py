@@ -1,14 +1,17 @@
 """The cost of one command, run alone on one thread."""
 
 import os
-import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 RUNS = Path(__file__).with_name("runs")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_SAMPLING_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -25,18 +28,32 @@ def use_one_thread() -> None:
 
 
 def run_python(*arguments: str | Path, log: Path) -> Cost:
-    """Run `python ARGUMENTS` with its output in `log`. Linux and macOS only."""
+    """Run `python ARGUMENTS` with its output in `log`. Linux and macOS only.
+
+    The system's totals miss workers that the command does not wait for, and give the memory of one
+    process only. So all its processes are also sampled, and the larger figure counts.
+    """
     log.parent.mkdir(parents=True, exist_ok=True)
     started = time.perf_counter()
+    seconds: dict[int, float] = {}
+    peak = 0
     with log.open("w") as output:
-        process = subprocess.Popen(
+        process = psutil.Popen(
             [sys.executable, *arguments], stdout=output, stderr=output, env=os.environ | ONE_THREAD
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(_SAMPLING_SECONDS)
+    process.wait()
+    _, status, usage = ended
     if status:
         raise SystemExit(f"The command failed; see {log}")
     return Cost(
-        cpu_seconds=round(usage.ru_utime + usage.ru_stime, 2),
+        cpu_seconds=round(max(usage.ru_utime + usage.ru_stime, sum(seconds.values())), 2),
         wall_seconds=round(time.perf_counter() - started, 2),
-        peak_megabytes=usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10),
+        peak_megabytes=max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10))
+        // 2**20,
     )

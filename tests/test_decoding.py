@@ -20,7 +20,7 @@ def follows(before, after):
 def sequences(length, closed):
     for sequence in product(range(len(TAGS)), repeat=length):
         names = ["O"] * closed + [TAGS[tag] for tag in sequence] + ["O"] * closed
-        if all(map(follows, names, names[1:])):
+        if all(map(follows, names, names[1:], strict=False)):
             yield sequence
 
 

@@ -50,6 +50,7 @@ def test_a_new_project_ends_in_a_wheel(repository, tmp_path, source):
     python("-m", "nersmith", "new", project, executable=interpreter)
     pinned = (project / "requirements.txt").read_text().splitlines()
     assert pinned[0].startswith("./vendor/" if source == "wheel" else "nersmith @ git+file")
+    assert (project / ".python-version").read_text() == (ROOT / ".python-version").read_text()
     assert not [line for line in pinned if line.startswith("pytest")]
     config = project / "configs/config.cfg"
     config.write_text(config.read_text().replace("least = 1200", "least = 60"))

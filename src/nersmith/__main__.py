@@ -1,5 +1,5 @@
 """python -m nersmith"""
 
-from nersmith.cli import main
+from nersmith.cli import launch
 
-main()
+launch()

@@ -30,8 +30,8 @@ from nersmith.steps.predict import texts_for
 from nersmith.terms.labelling import blank
 from nersmith.training.run import make_recipe
 
-PathLike = str | os.PathLike[str]
-Model = Language | PathLike
+type PathLike = str | os.PathLike[str]
+type Model = Language | PathLike
 
 _LOGGER = logging.getLogger("nersmith")
 _LOGGER.addHandler(logging.NullHandler())

@@ -53,7 +53,7 @@ class Document:
     group: str | None = None  # documents of one group stay in one part of a split
     lang: str | None = None
     weak: bool = False  # labelled by a term list; the first hint then covers the whole text
-    place: "Place | None" = field(default=None, compare=False)  # where it was read; not stored
+    place: Place | None = field(default=None, compare=False)  # where it was read; not stored
     position: int = field(default=0, compare=False)  # among the input's texts, from 0
     lines: dict[int, int] = field(default_factory=dict, compare=False)  # of spans, by their start
 

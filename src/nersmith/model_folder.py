@@ -19,7 +19,7 @@ SEEN_TEXTS = "seen-texts.json"  # fingerprints of the train and dev texts, and o
 EVALUATION = "evaluation.json"  # the latest scores on other data
 
 
-def load_pipeline(model: str | Path) -> "Language":
+def load_pipeline(model: str | Path) -> Language:
     """A folder, or the name of an installed pipeline."""
     import spacy
 
@@ -35,15 +35,15 @@ def load_pipeline(model: str | Path) -> "Language":
         ) from error
 
 
-def labels_of(nlp: "Language") -> set[str]:
+def labels_of(nlp: Language) -> set[str]:
     return {label for listed in nlp.pipe_labels.values() for label in listed}
 
 
-def needs_boxes(nlp: "Language") -> bool:
+def needs_boxes(nlp: Language) -> bool:
     return any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
 
 
-def recognizers(nlp: "Language") -> dict[str, Any]:
+def recognizers(nlp: Language) -> dict[str, Any]:
     """Ours by name, also those that run on a wheel's own copy of the code."""
     return {name: part for name, part in nlp.components if hasattr(part, "entity_bias")}
 

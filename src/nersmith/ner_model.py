@@ -32,7 +32,7 @@ _SETTINGS = {
 }
 _ALWAYS_ON = ("evaluate_during_training", "reprocess_input_data")
 _OTHER_SETTINGS = ("labels_list", "output_dir", "overwrite_output_dir", "silent")
-Words = list[tuple[int, int]]
+type Words = list[tuple[int, int]]
 
 
 class NERModel:
@@ -137,7 +137,7 @@ class NERModel:
             [one._replace(start=edges[one.start][0], end=edges[one.end - 1][1]) for one in listed]
             for listed, edges in zip(found, words, strict=True)
         )
-        scores = score(list(map(judge, documents, in_characters)))
+        scores = score(list(map(judge, documents, in_characters, strict=False)))
         results = {
             "precision": scores["ents_p"],
             "recall": scores["ents_r"],

@@ -17,7 +17,7 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}, {self.unit} {self.number}" if self.number else self.file
 
-    def at(self, number: int) -> "Place":
+    def at(self, number: int) -> Place:
         return Place(self.file, number, self.unit)
 
     def error(self, message: str, kind: type[NersmithError] = NersmithError) -> NersmithError:

@@ -9,6 +9,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from io import TextIOWrapper
 
 from nersmith.cli import (
@@ -51,21 +52,25 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="nersmith",
         description="From the annotations you have to a named-entity model you can pip install.",
+        suggest_on_error=True,
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in COMMANDS.items():
         summary = str(module.__doc__)
         module.add_arguments(
             commands.add_parser(
-                name, help=summary.partition("\n")[0], description=summary, allow_abbrev=False
+                name,
+                help=summary.partition("\n")[0],
+                description=summary,
+                allow_abbrev=False,
+                suggest_on_error=True,
             )
         )
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # or importing spaCy, and reading a corpus, spend a fifth collecting
-    atexit.register(gc.freeze)  # or a last search for garbage takes a second
+    """Run a command. On failure, it raises SystemExit."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
@@ -87,6 +92,20 @@ def main(arguments: Sequence[str] | None = None) -> None:
         fail("Interrupted.", status=130)
 
 
-def launch(command: str) -> None:
-    """For the scripts in scripts/."""
-    main([command, *sys.argv[1:]])
+def launch(*command: str) -> None:
+    """Run the process's arguments as a command, after `command` if one is given."""
+    gc.set_threshold(100_000)  # or importing spaCy, and reading a corpus, spend a fifth collecting
+    status = 1
+
+    @atexit.register  # first, so that it runs after the libraries' own clean-up
+    def leave() -> None:
+        """Taking torch's and spaCy's modules apart, as Python would next, takes a second."""
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+
+    try:
+        main([*command, *sys.argv[1:]])
+        status = 0
+    except SystemExit as stop:
+        status = int(stop.code or 0)

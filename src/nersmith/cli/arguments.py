@@ -89,7 +89,7 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
         help="such as DRUG=#ffd54f, on a page; can be repeated")  # fmt: skip
 
 
-def reader_from(options: argparse.Namespace) -> "Reader":
+def reader_from(options: argparse.Namespace) -> Reader:
     from nersmith.steps.data import make_reader
 
     return make_reader(
@@ -98,7 +98,7 @@ def reader_from(options: argparse.Namespace) -> "Reader":
     )
 
 
-def recipe_from(options: argparse.Namespace) -> "Recipe":
+def recipe_from(options: argparse.Namespace) -> Recipe:
     from nersmith.training.run import make_recipe
 
     return make_recipe(

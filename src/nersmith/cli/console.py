@@ -6,7 +6,7 @@ from typing import IO, Any, NoReturn
 
 from wasabi import Printer, table
 
-from nersmith.steps.listener import Item, Listener
+from nersmith.steps.listener import Listener
 
 
 def _printable(text: str) -> str:
@@ -47,10 +47,9 @@ class Console(Listener):
         aligns: Any = ["l", *"r" * (len(header) - 1)]
         print(table(body, header=header, divider=True, aligns=aligns, max_col=60))
 
-    def track(self, items: Iterable[Item], doing: str) -> Iterable[Item]:
+    def track[Item](self, items: Iterable[Item], doing: str) -> Iterable[Item]:
         """A bar with the time left, once the work has taken a few seconds."""
         from tqdm import tqdm
 
-        tqdm.monitor_interval = 0  # its thread would be in the way of forking
         interval = 0.2 if sys.stderr.isatty() else 15
         return tqdm(items, doing, unit="", delay=3, mininterval=interval, miniters=1, leave=False)

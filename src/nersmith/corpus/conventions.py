@@ -19,7 +19,7 @@ _EMOJI = ("characters such as emoji count as two (UTF-16)", "[\U00010000-\U0010f
 _CRLF_AS_ONE = ("each CRLF counts as one character", "\r(?=\n)")
 _LF_AS_TWO = ("each line break counts as two characters (CRLF)", "(?<!\r)\n")
 
-Annotated = tuple[str, list[Ruling]]
+type Annotated = tuple[str, list[Ruling]]
 
 
 @dataclass(frozen=True)

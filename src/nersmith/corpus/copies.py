@@ -8,7 +8,7 @@ from nersmith.corpus.unknown import merged, unknown_ranges
 from nersmith.documents import Hint
 from nersmith.records import Record
 
-Case = tuple[Record, list[Ruling]]
+type Case = tuple[Record, list[Ruling]]
 
 
 def reconcile_copies(cases: list[Case]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from nersmith.corpus.account import Remainder, Ruling
 from nersmith.records import Record
 
-Range = tuple[int, int]
+type Range = tuple[int, int]
 
 
 def unknown_ranges(record: Record, rulings: list[Ruling]) -> list[Range]:

@@ -16,7 +16,7 @@ from nersmith.evaluation.mistakes import Mistake, find_mistakes, summarise
 from nersmith.evaluation.scores import score
 from nersmith.model_folder import META_KEY
 
-Track = Callable[[list[Document], str], Iterable[Document]]
+type Track = Callable[[list[Document], str], Iterable[Document]]
 
 
 @dataclass

@@ -39,7 +39,7 @@ def read_box(corners: Sequence[Any], page_size: tuple[Any, Any] | None, place: P
 def _number(value: Any, place: Place) -> float:
     try:
         number = float(value.replace(",", ".") if _has_decimal_comma(value) else value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         number = math.nan
     if not 0 <= number < math.inf:
         raise place.error(f"the coordinate {shorten(value)} is not a number from 0 up. Mend it.")

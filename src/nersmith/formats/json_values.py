@@ -8,7 +8,7 @@ from typing import Any
 
 from nersmith.records import Place, shorten
 
-Located = tuple[Any, Place]
+type Located = tuple[Any, Place]
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _TOO_DEEP = "it is nested beyond the limit of 200 levels. Annotations need fewer than 10."
@@ -100,7 +100,7 @@ def parse_cell(cell: Any, place: Place) -> Any:
         return cell
     try:
         return _DECODER.decode(cell)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.literal_eval(cell.strip())

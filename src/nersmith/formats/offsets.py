@@ -15,7 +15,7 @@ END_KEYS = ("end", "endoffset", "endchar", "stop", "endindex")
 LABEL_KEYS = ("label", "labels", "entitygroup", "entitytype", "tag", "type", "category", "entity")
 _QUOTE_KEYS = ("text", "value", "word", "mention", "name", "entity")
 
-Parsed = tuple[Record, list[Mention]]
+type Parsed = tuple[Record, list[Mention]]
 
 
 def read_tuple(value: Any, place: Place) -> Parsed:

@@ -5,6 +5,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression.zstd import ZstdError
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
@@ -24,7 +25,15 @@ _NOT_DATA = (
     ".md", ".conf", ".cfg", ".ini", ".db", ".yml", ".yaml", ".pdf", ".png", ".jpg", ".jpeg",
     ".tif", ".tiff", ACCOUNT_SUFFIX,
 )  # fmt: skip
-DAMAGED = (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError)
+DAMAGED = (
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    ZstdError,
+    RuntimeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from typing import IO, Any
 from nersmith.formats.fields import plain_name
 from nersmith.records import Place, shorten
 
-Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
-IsHeader = Callable[[list[str]], bool]
+type Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
+type IsHeader = Callable[[list[str]], bool]
 
 EXCEL, PARQUET = b"PK\x03\x04", b"PAR1"  # how such files begin
 _DELIMITERS = ("\t", ",", ";", "|", " ")

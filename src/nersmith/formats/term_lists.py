@@ -16,7 +16,7 @@ from nersmith.records import Place, shorten
 
 _LABELS = ("label", "labels", "type", "category", "entitytype", "class", "tag", "entity", "kind")
 _TERMS = ("pattern", "term", "terms", "phrase", "text", "name", "word", "words", "keyword", "value")
-_Row = tuple[Place, Sequence[Any]]
+type _Row = tuple[Place, Sequence[Any]]
 
 
 class Term(NamedTuple):

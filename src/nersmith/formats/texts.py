@@ -166,8 +166,11 @@ def _from_folder(folder: Path, options: TextOptions) -> Iterator[Text]:
     for source in find_sources(folder):
         name = PurePath(source.name).relative_to(folder).as_posix()
         if source.suffix in (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"):
-            with source.open() as stream:
-                yield from _from_stream(stream, Path(source.name), source.suffix, options)
+            try:
+                with source.open() as stream:
+                    yield from _from_stream(stream, Path(source.name), source.suffix, options)
+            except (OSError, *DAMAGED) as error:
+                raise unreadable(source.name, error) from error
         elif source.suffix != ".ann":
             try:
                 text = decode(source.read(), source.name, options.reading.encoding)

@@ -15,10 +15,10 @@ jobs:
   train:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Install the pinned versions
         run: |
           pip install --index-url https://download.pytorch.org/whl/cpu "$(grep '^torch==' requirements.txt)"
@@ -33,7 +33,7 @@ jobs:
             fi
           done
       # report.html and the corpus quote the texts, and are not kept.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: model

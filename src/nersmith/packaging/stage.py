@@ -20,7 +20,12 @@ from nersmith.runtime.tokenizer import RuleTokenizer
 from nersmith.training.component import WEIGHTS, TrainableRecognizer
 
 # tokenizers 1.0 has another interface.
-RUNTIME_REQUIREMENTS = ("onnxruntime>=1.20", "regex>=2024.11", "tokenizers>=0.21,<1")
+RUNTIME_REQUIREMENTS = (
+    "numpy>=2.6.0",
+    "onnxruntime>=1.32.0",
+    "regex>=2027.1.3",
+    "tokenizers>=0.23.3,<1",
+)
 
 _INIT = '''\
 """A spaCy pipeline: see README.md."""
@@ -51,7 +56,7 @@ name = "{package}"
 version = "{version}"
 description = "A spaCy pipeline that finds named entities"
 readme = "{package}/README.md"
-requires-python = ">=3.11"
+requires-python = ">=3.14"
 dependencies = {requirements}
 
 [project.entry-points]

@@ -1,23 +1,20 @@
 """Batches of texts through a pipeline, in this process or in several, in order."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from typing import Any
 
 from spacy.tokens import Doc, DocBin
 
-from nersmith.errors import NersmithError
 from nersmith.formats.texts import Text
 from nersmith.model_folder import recognizers
+from nersmith.prediction.processes import map_in_order
 from nersmith.runtime.streaming import Tagger, entities_of
 
 _BATCH_CHARACTERS, _BATCH_TEXTS = 200_000, 1_000
 _NEAR_MISS_BIAS, _NEAR_MISS_DOUBT = 2.0, 0.3
 
-Input = list[tuple[str, Sequence[Any]]]
+type Input = list[tuple[str, Sequence[Any]]]
 
 
 @dataclass
@@ -37,7 +34,7 @@ class Work:
         tagged = self.tagger.run(texts, self._convert)
         if self.wants_doubts:
             bolder = self._with_near_misses(texts)
-            tagged.doubts = list(map(_doubt, tagged.entities, bolder))
+            tagged.doubts = list(map(_doubt, tagged.entities, bolder, strict=False))
         return tagged
 
     def _convert(self, docs: list[Doc]) -> Tagged:
@@ -65,34 +62,7 @@ def _doubt(entities: list[dict[str, Any]], bolder: list[dict[str, Any]]) -> floa
 def tag_all(
     work: Work, texts: Iterable[Text], processes: int
 ) -> Iterator[tuple[list[Text], Tagged]]:
-    if processes == 1:
-        for batch in _batches(texts):
-            yield batch, work(_input(batch))
-        return
-    waiting: deque[tuple[list[Text], Future[Tagged]]] = deque()
-    try:
-        with ProcessPoolExecutor(processes, initializer=_start, initargs=(work,)) as pool:
-            for batch in _batches(texts):
-                waiting.append((batch, pool.submit(_do_work, _input(batch))))
-                if len(waiting) > 2 * processes:
-                    done, future = waiting.popleft()
-                    yield done, future.result()
-            yield from ((done, future.result()) for done, future in waiting)
-    except BrokenProcessPool as error:
-        raise NersmithError(
-            "A process was killed, probably for memory. Lower --processes."
-        ) from error
-
-
-_WORK: list[Work] = []  # in a worker process
-
-
-def _start(work: Work) -> None:
-    _WORK.append(work)
-
-
-def _do_work(texts: Input) -> Tagged:
-    return _WORK[0](texts)
+    return map_in_order(work, ((batch, _input(batch)) for batch in _batches(texts)), processes)
 
 
 def _input(batch: list[Text]) -> Input:

@@ -20,7 +20,7 @@ from nersmith.report.drawing import draw, palette
 from nersmith.report.tables import write_csv
 from nersmith.report.templating import write_page
 
-Batches = Iterable[tuple[list[Text], Tagged]]
+type Batches = Iterable[tuple[list[Text], Tagged]]
 PAGE_TEXTS = 2_000
 _ENTITY = {
     "start": "int64",

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from nersmith.report.templating import render
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 388, 12, 212
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from nersmith.corpus.account import Account, Finding, Outcome
 from nersmith.files import replacing
 
-Rows = list[list[str]]  # the header first
+type Rows = list[list[str]]  # the header first
 _ALL = "(all)"
 
 

@@ -32,11 +32,11 @@ FACTORY_META: dict[str, Any] = {
     "assigns": ["doc.ents", "token.ent_iob", "token.ent_type"],
     "default_score_weights": {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 }
-_Scored = tuple[Span, tuple[float, bool]]  # its score, and whether the document pass made it
+type _Scored = tuple[Span, tuple[float, bool]]  # its score, and whether the document pass made it
 _LONGEST_TEXT = 2**30 - 1  # what spaCy's tokenizer can index
 
 
-Exported = Encoder | TransformerEncoder
+type Exported = Encoder | TransformerEncoder
 
 
 class Scorer(Protocol):

@@ -11,8 +11,8 @@ BEGIN, INSIDE, END, SINGLE = range(4)
 FORBIDDEN = -1e4
 _BLOCK, _CUT_WITHIN = 20_000, 1_000
 
-Entity = tuple[int, int, int]  # first word, the word after the last, label index
-_Path = tuple[Entity, "_Path"] | None
+type Entity = tuple[int, int, int]  # first word, the word after the last, label index
+type _Path = tuple[Entity, "_Path"] | None
 
 
 def tag_names(labels: tuple[str, ...]) -> list[str]:

@@ -12,7 +12,7 @@ _OPEN, _CLOSERS = StringStore()["("], {StringStore()[mark] for mark in "),;"}
 LONGEST_ABBREVIATION = 5  # in tokens
 LEAST_SHARE = 0.25  # of a phrase's occurrences that must be tagged for the rest to follow
 
-_Phrase = tuple[int, ...]
+type _Phrase = tuple[int, ...]
 
 
 def harmonise(

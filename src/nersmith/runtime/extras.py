@@ -13,7 +13,9 @@ from spacy.tokens import Doc, Span, SpanGroup
 KEY = "nersmith"
 MODEL, DOCUMENT, RULE = "model", "document", "rule"
 
-Finding = tuple[int, int, str, float | None, str]  # start and end characters, label, score, source
+type Finding = tuple[
+    int, int, str, float | None, str
+]  # start and end characters, label, score, source
 
 
 def extras(doc: Doc) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from .ordinary_words import ORDINARY_WORDS
 from .token_rules import CHARACTER_BY_CHARACTER
 from .tokenizer import RuleTokenizer
 
-Match = tuple[int, int, int]  # the label's id, the first token and the one after the last
+type Match = tuple[int, int, int]  # the label's id, the first token and the one after the last
 
 _WITHIN_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}]--{CHARACTER_BY_CHARACTER}]{{2}}", regex.VERSION1)
 _NEIGHBOURS = 6  # the tokens on either side that show whether a passage is in capitals

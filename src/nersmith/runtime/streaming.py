@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -11,7 +11,6 @@ from spacy.tokens import Doc
 
 from .extras import box_around, extras, findings_by_span, set_extras
 
-Result = TypeVar("Result")
 # Up to here new words are kept, which is much faster for the frequent ones that come first.
 _KEPT_STRINGS = 150_000
 
@@ -22,7 +21,7 @@ class Tagger:
         self._limit = len(nlp.vocab.strings) + _KEPT_STRINGS
         self._is_full = False
 
-    def run(
+    def run[Result](
         self, texts: Iterable[tuple[str, Sequence[Any]]], convert: Callable[[list[Doc]], Result]
     ) -> Result:
         """Each text comes with its boxes. The Docs are void after `convert` has seen them."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from spacy.attrs import ENT_IOB, IS_SPACE, ORTH, SPACY
@@ -14,7 +13,6 @@ from .layout import boxes_at
 BOUNDARY = 0  # spaCy's id for the empty string: the word before and after every text
 _ATTRIBUTES = [ORTH, IS_SPACE, ENT_IOB, SPACY]
 _WORDS_AT_ONCE = 20_000
-Item = TypeVar("Item")
 
 
 @dataclass(slots=True)
@@ -30,7 +28,7 @@ class Words:
     has_tags: bool = False  # whether another component has been over the text
 
     @classmethod
-    def of(cls, doc: Doc) -> "Words":
+    def of(cls, doc: Doc) -> Words:
         orths, is_space, tags, spaces = doc.to_array(_ATTRIBUTES).T
         line_starts = np.zeros(len(orths) + 1, dtype=bool)
         for position in is_space.nonzero()[0].tolist():
@@ -54,7 +52,7 @@ class Words:
         )
 
 
-def in_groups(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+def in_groups[Item](items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Enough words to spread numpy's overhead, and few enough to need little memory."""
     group: list[Item] = []
     words = 0

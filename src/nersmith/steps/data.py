@@ -14,7 +14,7 @@ from nersmith.formats.texts import TextOptions, read_texts
 from nersmith.report.tables import account_rows, write_findings
 from nersmith.steps.listener import Listener
 
-Data = Path | Any  # or a DataFrame, or a list of tuples, records, Docs or texts
+type Data = Path | Any  # or a DataFrame, or a list of tuples, records, Docs or texts
 
 
 @dataclass(frozen=True)

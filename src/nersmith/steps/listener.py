@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from io import StringIO
-from typing import IO, TypeVar
-
-Item = TypeVar("Item")
+from typing import IO
 
 
 class Listener:
@@ -27,5 +25,5 @@ class Listener:
     def table(self, rows: list[list[str]]) -> None:
         pass
 
-    def track(self, items: Iterable[Item], doing: str) -> Iterable[Item]:
+    def track[Item](self, items: Iterable[Item], doing: str) -> Iterable[Item]:
         return items

@@ -5,8 +5,6 @@ import re
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
@@ -15,6 +13,7 @@ from nersmith.steps.listener import Listener
 
 _SAMPLES = (".jsonl", "-notes.csv", "-terms.tsv", "-receipts.conll", "-update.jsonl")
 _COPIED = (
+    ".python-version",
     "configs/*.cfg",
     "scripts/*.py",
     "assets/README.md",
@@ -55,7 +54,7 @@ def _own_requirement(project: Path, listener: Listener) -> str:
     """nersmith is on no package index, so it is named by where it was installed from."""
     origin = json.loads(distribution("nersmith").read_text("direct_url.json") or "{}")
     url = origin.get("url", "file:///path/to/nersmith")
-    local = Path(url2pathname(urlparse(url).path)) if url.startswith("file:") else None
+    local = Path.from_uri(url) if url.startswith("file:") else None
     if local and local.suffix == ".whl" and local.is_file():
         (project / "vendor").mkdir()
         shutil.copyfile(local, project / "vendor" / local.name)

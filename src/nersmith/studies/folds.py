@@ -9,7 +9,7 @@ from nersmith.evaluation.judging import Judged, judge_all
 from nersmith.training.run import Recipe, train_for_a_trial
 
 _LEAST_PER_FOLD = 4
-Track = Callable[[range, str], Iterable[int]]
+type Track = Callable[[range, str], Iterable[int]]
 
 
 def out_of_fold(

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import batched
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import get_lang_class, minibatch
+from spacy.util import get_lang_class
 
 from nersmith.documents import Document, Entity, Hint
 from nersmith.runtime.decoder import PARTS
@@ -33,7 +34,7 @@ class Labeller:
         )
         # The ruler keeps each phrase's Doc, which is large, but reads only single words again.
         words: dict[str, list[Doc]] = {}
-        for some in minibatch(patterns, _PATTERNS_AT_ONCE):
+        for some in batched(patterns, _PATTERNS_AT_ONCE, strict=False):
             self._ruler.add_patterns(some)
             phrases = self._ruler.phrase_patterns
             words |= {key: docs for key, docs in phrases.items() if min(map(len, docs)) == 1}

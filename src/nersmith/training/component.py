@@ -26,7 +26,7 @@ from nersmith.training.targets import MIXED_BOXES, TagSets, Target, make_target
 from nersmith.training.transformer.settings import TransformerSettings
 
 WEIGHTS = "training.weights"  # safetensors; for a transformer, within msgpack
-Settings = Architecture | TransformerSettings
+type Settings = Architecture | TransformerSettings
 
 
 class TrainableRecognizer(Recognizer):

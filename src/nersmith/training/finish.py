@@ -26,7 +26,7 @@ from nersmith.training.tuning import tune
 _LIBRARIES = ("nersmith", "spacy", "thinc", "torch", "onnxruntime", "numpy")
 
 
-Assemble = Callable[[Language], Language]
+type Assemble = Callable[[Language], Language]
 
 
 def finish(

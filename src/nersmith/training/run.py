@@ -50,11 +50,11 @@ class Recipe:
     gpu_id: int = -1
     sections: Mapping[str, Any] = field(default_factory=dict)  # replaced whole, before overrides
 
-    def changed(self, overrides: Mapping[str, Any]) -> "Recipe":
+    def changed(self, overrides: Mapping[str, Any]) -> Recipe:
         """With other defaults. What the user has set stands."""
         return replace(self, overrides={**overrides, **self.overrides})
 
-    def for_weak_labels(self) -> "Recipe":
+    def for_weak_labels(self) -> Recipe:
         if self.load()["components"].get("ner", {}).get("factory") == "ner":
             raise NersmithError(
                 "spaCy's own recogniser cannot learn from words that are only probably outside. "

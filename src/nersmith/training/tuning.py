@@ -94,7 +94,7 @@ def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free:
 
         def f1(threshold: float) -> float:
             kept = right[chances >= threshold]
-            return Counts(kept.sum(), len(kept), gold).scores()["f"]
+            return Counts(int(kept.sum()), len(kept), gold).scores()["f"]
 
         threshold = recognizer.threshold
         if "threshold" in free:

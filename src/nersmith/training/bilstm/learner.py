@@ -48,7 +48,7 @@ class BiLSTMLearner(Learner):
         sources: str | Sequence[str] | None,
         *,
         with_boxes: bool,
-    ) -> "BiLSTMLearner":
+    ) -> BiLSTMLearner:
         tables, digest = reduce(load_word_tables(sources), architecture.table_width)
         learner = cls(architecture, labels, tables, with_boxes=with_boxes)
         learner.pretrained_sha256 = digest
@@ -57,7 +57,7 @@ class BiLSTMLearner(Learner):
     @classmethod
     def from_bytes(
         cls, architecture: Architecture, labels: int, weights: bytes, splitters: bytes
-    ) -> "BiLSTMLearner":
+    ) -> BiLSTMLearner:
         tensors = safetensors.torch.load(weights)
         tables = PieceTables(splitters, tensors.pop(_TABLE).float().numpy())
         learner = cls(architecture, labels, tables, with_boxes="layout.0.weight" in tensors)

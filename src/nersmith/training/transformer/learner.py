@@ -67,7 +67,7 @@ class TransformerLearner(Learner):
     @classmethod
     def new(
         cls, settings: TransformerSettings, labels: int, *, with_boxes: bool
-    ) -> "TransformerLearner":
+    ) -> TransformerLearner:
         logging.set_verbosity_error()  # of the pretraining head that is left behind
         logging.disable_progress_bar()
         model = TransformerModel(settings.name, get_doc_spans, {}, {})
@@ -96,7 +96,7 @@ class TransformerLearner(Learner):
     @classmethod
     def from_bytes(
         cls, settings: TransformerSettings, labels: int, data: bytes
-    ) -> "TransformerLearner":
+    ) -> TransformerLearner:
         logging.disable_progress_bar()
         saved = srsly.msgpack_loads(data)
         model = TransformerModel(settings.name, get_doc_spans, {}, {}).from_bytes(saved["encoder"])
