@@ -9,7 +9,7 @@ from typing import Any
 
 from measure import Cost, run_python
 
-from nersmith.corpus.loading import Loader
+from nersmith.formats.loading import Loader
 
 type Gold = list[tuple[str, set[tuple[int, int, str]]]]
 type Tag = Callable[[list[str]], object]

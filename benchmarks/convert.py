@@ -17,8 +17,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from writers import WRITERS, Sentence, write
 
-from nersmith.corpus.loading import Loader
-from nersmith.docbin import write_docbin
+from nersmith.data.docbin import write_docbin
+from nersmith.formats.loading import Loader
 
 
 def read_sentences(path: Path, words: int) -> list[Sentence]:

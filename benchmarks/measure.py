@@ -1,6 +1,7 @@
 """The cost of one command, run alone on one thread."""
 
 import os
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -38,18 +39,18 @@ def run_python(*arguments: str | Path, log: Path) -> Cost:
     seconds: dict[int, float] = {}
     peak = 0
     with log.open("w") as output:
-        process = psutil.Popen(
+        process = subprocess.Popen(
             [sys.executable, *arguments], stdout=output, stderr=output, env=os.environ | ONE_THREAD
         )
+        root = psutil.Process(process.pid)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
+                family = [root, *root.children(recursive=True)]
                 seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(_SAMPLING_SECONDS)
-    process.wait()
-    _, status, usage = ended
-    if status:
+    _, process.returncode, usage = ended
+    if process.returncode:
         raise SystemExit(f"The command failed; see {log}")
     return Cost(
         cpu_seconds=round(max(usage.ru_utime + usage.ru_stime, sum(seconds.values())), 2),

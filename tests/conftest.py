@@ -15,7 +15,7 @@ import spacy
 from playwright.sync_api import sync_playwright
 
 from nersmith.cli import main
-from nersmith.docbin import read_docbin
+from nersmith.data.docbin import read_docbin
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "assets" / "sample.jsonl"

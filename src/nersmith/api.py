@@ -14,10 +14,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from nersmith.cli.console import Console
-from nersmith.docbin import annotate
+from nersmith.data.docbin import annotate
 from nersmith.errors import NersmithError
 from nersmith.evaluation.evaluate import Evaluation
-from nersmith.model_folder import BEST, load_pipeline
+from nersmith.model.folder import BEST, load_pipeline
 from nersmith.packaging import wheel
 from nersmith.prediction.workers import Work, tag_all
 from nersmith.prediction.writers import entity_rows
@@ -25,8 +25,8 @@ from nersmith.runtime.streaming import Tagger
 from nersmith.steps import evaluate as evaluate_step
 from nersmith.steps import train as train_step
 from nersmith.steps.data import Data, Reader, check_language, make_reader
-from nersmith.steps.listener import Listener
 from nersmith.steps.predict import texts_for
+from nersmith.steps.reporter import Reporter
 from nersmith.terms.labelling import blank
 from nersmith.training.run import make_recipe
 
@@ -37,7 +37,7 @@ _LOGGER = logging.getLogger("nersmith")
 _LOGGER.addHandler(logging.NullHandler())
 
 
-class _Logged(Listener):
+class _Logged(Reporter):
     def note(self, message: str) -> None:
         _LOGGER.info(message)
 

@@ -13,16 +13,16 @@ from spacy.tokens import Doc
 
 from nersmith import api
 from nersmith.cli.console import Console
-from nersmith.docbin import make_doc
-from nersmith.documents import Document, Entity
+from nersmith.data.docbin import make_doc
+from nersmith.data.documents import Document, Entity
+from nersmith.data.records import Record
 from nersmith.errors import NersmithError
-from nersmith.evaluation.judging import Prediction, judge, predictions_of
+from nersmith.evaluation.comparison import Prediction, compare, predictions_of
 from nersmith.evaluation.scores import score
 from nersmith.files import replacing
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.reading import read_records
-from nersmith.model_folder import BEST, META_KEY, load_pipeline
-from nersmith.records import Record
+from nersmith.model.folder import BEST, META_KEY, load_pipeline
 from nersmith.runtime.layout import page
 
 _SETTINGS = {
@@ -126,7 +126,7 @@ class NERModel:
             Document(
                 record.text,
                 [Entity(s.start, s.end, s.label) for s in record.spans],
-                record.hints,
+                partial_labels=record.partial_labels,
                 boxes=record.boxes,
             )
             for record in records
@@ -137,7 +137,7 @@ class NERModel:
             [one._replace(start=edges[one.start][0], end=edges[one.end - 1][1]) for one in listed]
             for listed, edges in zip(found, words, strict=True)
         )
-        scores = score(list(map(judge, documents, in_characters, strict=False)))
+        scores = score(list(map(compare, documents, in_characters, strict=False)))
         results = {
             "precision": scores["ents_p"],
             "recall": scores["ents_r"],

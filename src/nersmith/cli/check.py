@@ -7,7 +7,7 @@ from pathlib import Path
 from nersmith.cli.arguments import probability
 from nersmith.errors import NersmithError
 from nersmith.files import sha256
-from nersmith.model_folder import EVALUATION, META_KEY, check_gate, read_json
+from nersmith.model.folder import EVALUATION, META_KEY, check_gate, read_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from typing import IO, Any, NoReturn
 
 from wasabi import Printer, table
 
-from nersmith.steps.listener import Listener
+from nersmith.steps.reporter import Reporter
 
 
 def _printable(text: str) -> str:
@@ -29,7 +29,7 @@ def fail(message: str, status: int = 1) -> NoReturn:
     sys.exit(status)
 
 
-class Console(Listener):
+class Console(Reporter):
     @property
     def log(self) -> IO[str]:
         return sys.stdout

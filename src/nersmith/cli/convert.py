@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from nersmith.cli import console
-from nersmith.cli.arguments import add_data_options, reader_from, seed
+from nersmith.cli.arguments import seed
+from nersmith.cli.reading import add_data_options, reader_from
 from nersmith.errors import NersmithError
 
 
@@ -23,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from contextlib import ExitStack
 
-    from nersmith.corpus.advice import advise
-    from nersmith.corpus.split import split
+    from nersmith.data.advice import advise
+    from nersmith.data.split import split
     from nersmith.files import replacing
     from nersmith.formats.sources import ACCOUNT_SUFFIX
     from nersmith.steps.data import check_language, protect_inputs
@@ -50,10 +51,10 @@ def run(options: argparse.Namespace) -> None:
     if options.split:
         result = split(parts["train"], {part: parts.get(part) for part in named}, options.seed)
         parts = result.parts
-        reader.listener.warn(result.notes)
-    reader.listener.warn(advise(parts))
+        reader.reporter.warn(result.notes)
+    reader.reporter.warn(advise(parts))
 
-    from nersmith.docbin import write_docbin
+    from nersmith.data.docbin import write_docbin
 
     if options.lang != "en":
         check_language(options.lang)
@@ -62,7 +63,7 @@ def run(options: argparse.Namespace) -> None:
     with ExitStack() as drafts:
         for part, target in targets.items():
             write_docbin(
-                reader.listener.track(parts[part], "Writing"),
+                reader.reporter.track(parts[part], "Writing"),
                 drafts.enter_context(replacing(target)),
             )
     for part, target in targets.items():

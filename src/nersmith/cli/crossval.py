@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from nersmith.cli import arguments, console
+from nersmith.cli import arguments, console, reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,16 +12,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, required=True, metavar="DIR")
     add("--folds", type=arguments.count(2), default=5, help="(default: 5)")
     arguments.add_training_options(parser)
-    arguments.add_data_options(parser)
+    reading.add_data_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from nersmith.report.tables import curve_rows, score_rows
     from nersmith.steps.studies import crossval
 
-    recipe, reader = arguments.recipe_from(options), arguments.reader_from(options)
+    recipe, reader = arguments.recipe_from(options), reading.reader_from(options)
     metrics = crossval(options.data, options.output, recipe, reader, options.folds)
-    reader.listener.table(score_rows(metrics))
-    reader.listener.table(curve_rows(metrics["learning_curve"]))
-    reader.listener.note(metrics["advice"])
+    reader.reporter.table(score_rows(metrics))
+    reader.reporter.table(curve_rows(metrics["learning_curve"]))
+    reader.reporter.note(metrics["advice"])
     console.good(f"Wrote {options.output / 'report.html'} and metrics.json")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from nersmith.cli import arguments, console
+from nersmith.cli import arguments, console, reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,19 +17,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-text", action="store_true", help="quote none of the texts in any file")
     add("--gpu-id", type=int, default=-1, help="the GPU to run on (default: none)")
     arguments.add_display_options(parser)
-    arguments.add_data_options(parser)
-    arguments.add_text_options(parser, alone=False)
+    reading.add_data_options(parser)
+    reading.add_text_options(parser, alone=False)
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.model_folder import check_gate, load_pipeline
+    from nersmith.model.folder import check_gate, load_pipeline
     from nersmith.report import remarks, tables
     from nersmith.steps.evaluate import evaluate
     from nersmith.steps.predict import load_for_tagging
 
     nlp, reader = (
         load_for_tagging(options.model, options.threshold, options.gpu_id),
-        arguments.reader_from(options),
+        reading.reader_from(options),
     )
     metrics = evaluate(
         nlp,
@@ -42,13 +42,13 @@ def run(options: argparse.Namespace) -> None:
         colours=dict(options.color),
         quotes=not options.no_text,
     ).metrics
-    listener = reader.listener
-    listener.table(tables.score_rows(metrics))
+    reporter = reader.reporter
+    reporter.table(tables.score_rows(metrics))
     if "parts" in metrics:
-        listener.table(tables.part_rows(metrics["parts"]))
+        reporter.table(tables.part_rows(metrics["parts"]))
     if "comparison" in metrics:
-        listener.table(tables.comparison_rows(metrics["comparison"]))
-    listener.note("\n".join(remarks.remarks(metrics)))
-    listener.warn(remarks.cautions(metrics))
+        reporter.table(tables.comparison_rows(metrics["comparison"]))
+    reporter.note("\n".join(remarks.remarks(metrics)))
+    reporter.warn(remarks.cautions(metrics))
     console.good(f"Wrote {options.output / 'report.html'}, metrics.json and labels.csv")
     check_gate(metrics, options.min_f1)

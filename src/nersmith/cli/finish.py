@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nersmith.cli import console
-from nersmith.model_folder import BEST, META_KEY
+from nersmith.model.folder import BEST, META_KEY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,9 @@ def report_finished(meta: dict[str, Any], output: Path) -> None:
     from nersmith.report.remarks import AGREEMENT, about_held_out_terms
     from nersmith.report.tables import score_rows
 
-    listener, made = console.Console(), meta[META_KEY]
-    listener.note(AGREEMENT if made["basis"] == "agreement" else "Scores on the dev data:")
-    listener.table(score_rows(meta["performance"]))
+    reporter, made = console.Console(), meta[META_KEY]
+    reporter.note(AGREEMENT if made["basis"] == "agreement" else "Scores on the dev data:")
+    reporter.table(score_rows(meta["performance"]))
     if "held_out_terms" in made:
-        listener.note(about_held_out_terms(made["held_out_terms"]))
+        reporter.note(about_held_out_terms(made["held_out_terms"]))
     console.good(f"The model is in {output / BEST}")

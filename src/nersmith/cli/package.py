@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> None:
             f"Write the version in three parts, such as 1.10.0, not {options.version}: "
             "`spacy project run` reads two parts as a number, which turns 1.10 into 1.1."
         )
-    from nersmith.model_folder import load_pipeline
+    from nersmith.model.folder import load_pipeline
     from nersmith.packaging.wheel import package
 
     console.Console().note("Building the wheel and trying it out, which takes about ten seconds")

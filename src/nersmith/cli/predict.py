@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-from nersmith.cli import arguments, console
+from nersmith.cli import arguments, console, reading
 from nersmith.errors import NersmithError
 
 REJECTS_STATUS = 3
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write only the N most doubtful texts, for doccano to import")  # fmt: skip
     add("--gpu-id", type=int, default=-1, help="the GPU to run on (default: none)")
     arguments.add_display_options(parser)
-    arguments.add_text_options(parser, alone=True)
+    reading.add_text_options(parser, alone=True)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
         nlp,
         [options.input] if _is_sentence(options.input) else Path(options.input),
         options.output or (sys.stdout, sys.stderr),
-        arguments.reader_from(options),
+        reading.reader_from(options),
         processes=options.processes,
         least_sure=options.least_sure,
         colours=dict(options.color),

@@ -6,7 +6,7 @@ Any setting of the config can be changed as in spaCy: --training.dropout 0.2
 import argparse
 from pathlib import Path
 
-from nersmith.cli import arguments
+from nersmith.cli import arguments, reading
 from nersmith.cli.finish import report_finished
 
 
@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rules-first", action="store_true", help="let a term cut a longer entity of the model's")
     add("--base", metavar="MODEL", help="a trained folder, or a spaCy pipeline, to build on")
     arguments.add_training_options(parser)
-    arguments.add_data_options(parser)
-    arguments.add_text_options(parser, alone=False)
+    reading.add_data_options(parser)
+    reading.add_text_options(parser, alone=False)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
         options.data,
         options.output,
         arguments.recipe_from(options),
-        arguments.reader_from(options),
+        reading.reader_from(options),
         dev=options.dev,
         terms=options.terms,
         rules_first=options.rules_first,

@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from nersmith.evaluation.judging import Judged
+from nersmith.evaluation.comparison import Comparison
 
 BINS = 10
 
 
-def confidence_curves(results: list[Judged], gold: int) -> dict[str, Any]:
+def confidence_curves(results: list[Comparison], gold: int) -> dict[str, Any]:
     """Empty for a pipeline without scores. An entity without one passes every threshold."""
     pairs = [
-        (found.score, judged.is_right(found)) for judged in results for found in judged.predictions
+        (found.score, compared.is_right(found))
+        for compared in results
+        for found in compared.predictions
     ]
     scores, right = np.array(pairs, dtype=float).reshape(-1, 2).T
     if np.isnan(scores).all():

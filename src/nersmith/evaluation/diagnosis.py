@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from spacy.language import Language
 
-from nersmith.evaluation.judging import Judged
-from nersmith.model_folder import META_KEY
+from nersmith.evaluation.comparison import Comparison
+from nersmith.model.folder import META_KEY
 from nersmith.runtime.component import Recognizer
 
 _FEW_DOCUMENTS, _FEW_STEPS = 30, 200
 
 
-def diagnose(nlp: Language, results: list[Judged]) -> list[str]:
-    if any(judged.predictions or judged.unscored for judged in results):
+def diagnose(nlp: Language, results: list[Comparison]) -> list[str]:
+    if any(compared.predictions or compared.unscored for compared in results):
         return []
     return list(_causes(nlp)) or [
         "Nothing in the model explains it. Compare these texts with the training data: another "

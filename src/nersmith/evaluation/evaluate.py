@@ -7,14 +7,14 @@ from typing import Any
 from spacy.language import Language
 from spacy.pipeline import EntityRuler
 
-from nersmith.documents import Document, fingerprint
+from nersmith.data.documents import Document, fingerprint
+from nersmith.evaluation.comparison import Comparison, compare_all
 from nersmith.evaluation.curves import confidence_curves
 from nersmith.evaluation.diagnosis import diagnose
 from nersmith.evaluation.intervals import differences, intervals
-from nersmith.evaluation.judging import Judged, judge_all
 from nersmith.evaluation.mistakes import Mistake, find_mistakes, summarise
 from nersmith.evaluation.scores import score
-from nersmith.model_folder import META_KEY
+from nersmith.model.folder import META_KEY
 
 type Track = Callable[[list[Document], str], Iterable[Document]]
 
@@ -22,7 +22,7 @@ type Track = Callable[[list[Document], str], Iterable[Document]]
 @dataclass
 class Evaluation:
     metrics: dict[str, Any]  # as in metrics.json; no text
-    results: list[Judged]
+    results: list[Comparison]
     mistakes: list[Mistake]
 
     def to_frame(self) -> Any:
@@ -59,9 +59,9 @@ def evaluate(
     rulers = [name for name, component in nlp.pipeline if isinstance(component, EntityRuler)]
     weak = all(document.weak for document in documents)
 
-    def run(pipeline: Language, disabled: Iterable[str] = ()) -> list[Judged]:
+    def run(pipeline: Language, disabled: Iterable[str] = ()) -> list[Comparison]:
         with pipeline.select_pipes(disable=list(disabled)):
-            return judge_all(pipeline, track(documents, "Tagging"), ignored)
+            return compare_all(pipeline, track(documents, "Tagging"), ignored)
 
     results = run(nlp, rulers if weak else ())
     evaluation = summarised(results)
@@ -83,7 +83,7 @@ def evaluate(
     return evaluation
 
 
-def summarised(results: list[Judged]) -> Evaluation:
+def summarised(results: list[Comparison]) -> Evaluation:
     metrics, mistakes = score(results), find_mistakes(results)
     *by_label, metrics["intervals"] = intervals(results, list(metrics["ents_per_type"]))
     for values, bounds in zip(metrics["ents_per_type"].values(), by_label, strict=True):
@@ -102,12 +102,12 @@ def _overall(scores: dict[str, Any]) -> dict[str, float]:
     return {name: scores[f"ents_{name}"] for name in "prf"}
 
 
-def _recall_by_novelty(results: list[Judged], seen: Collection[str]) -> dict[str, Any]:
+def _recall_by_novelty(results: list[Comparison], seen: Collection[str]) -> dict[str, Any]:
     outcomes: dict[str, list[bool]] = {"seen": [], "unseen": []}
-    for judged in results:
-        found = {prediction[:3] for prediction in judged.predictions}
-        for entity in judged.gold:
-            is_seen = fingerprint(judged.document.text[entity.start : entity.end]) in seen
+    for compared in results:
+        found = {prediction[:3] for prediction in compared.predictions}
+        for entity in compared.gold:
+            is_seen = fingerprint(compared.document.text[entity.start : entity.end]) in seen
             outcomes["seen" if is_seen else "unseen"].append(entity in found)
     return {
         name: {"r": sum(listed) / len(listed) if listed else None, "gold": len(listed)}

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from nersmith.evaluation.judging import Judged
+from nersmith.evaluation.comparison import Comparison
 
 RESAMPLES = 1_000
 _MOST_BLOCKS = 2_000  # more documents are resampled in blocks, so that the cost stays flat
 _Z = 1.96
 
 
-def intervals(results: list[Judged], labels: list[str]) -> list[dict[str, list[float]]]:
+def intervals(results: list[Comparison], labels: list[str]) -> list[dict[str, list[float]]]:
     """For each label and then for all, the bounds of p, r and f.
 
     Resampling sees no doubt in ten right out of ten, so each is at least Wilson's interval.
@@ -28,7 +28,9 @@ def intervals(results: list[Judged], labels: list[str]) -> list[dict[str, list[f
     return [dict(zip("prf", row, strict=True)) for row in bounds]
 
 
-def differences(one: list[Judged], other: list[Judged], labels: list[str]) -> list[dict[str, Any]]:
+def differences(
+    one: list[Comparison], other: list[Comparison], labels: list[str]
+) -> list[dict[str, Any]]:
     """For each label and then for all, how far `one` leads in F1 on the same resamples."""
     counts = [_counts(results, labels) for results in (one, other)]
     scores = [_prf(table.sum(axis=0))[:, 2].tolist() for table in counts]
@@ -40,17 +42,18 @@ def differences(one: list[Judged], other: list[Judged], labels: list[str]) -> li
     ]
 
 
-def _counts(results: list[Judged], labels: list[str]) -> np.ndarray:
+def _counts(results: list[Comparison], labels: list[str]) -> np.ndarray:
     """Blocks x (labels and all) x (right, predicted, gold). A group's documents share a block."""
     columns = {label: column for column, label in enumerate(labels)}
     units: dict[object, int] = {}
     cells = []
-    for number, judged in enumerate(results):
-        block = units.setdefault(judged.document.group or number, len(units)) % _MOST_BLOCKS
-        cells += [(block, columns[entity.label], 2) for entity in judged.gold]
-        for found in judged.predictions:
+    for number, compared in enumerate(results):
+        block = units.setdefault(compared.document.group or number, len(units)) % _MOST_BLOCKS
+        cells += [(block, columns[entity.label], 2) for entity in compared.gold]
+        for found in compared.predictions:
             cells += [
-                (block, columns[found.label], kind) for kind in (1, 0)[: 1 + judged.is_right(found)]
+                (block, columns[found.label], kind)
+                for kind in (1, 0)[: 1 + compared.is_right(found)]
             ]
     counts = np.zeros((min(len(units), _MOST_BLOCKS), len(labels) + 1, 3))
     np.add.at(counts, tuple(np.array(cells, dtype=int).reshape(-1, 3).T), 1)

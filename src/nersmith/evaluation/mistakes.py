@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from nersmith.documents import Entity
-from nersmith.evaluation.judging import Judged, Prediction
+from nersmith.data.documents import Entity
+from nersmith.evaluation.comparison import Comparison, Prediction
 from nersmith.evaluation.scores import Counts
 
 
@@ -37,21 +37,21 @@ class Mistake(NamedTuple):
         return min(span.start for span in self.spans), max(span.end for span in self.spans)
 
 
-def find_mistakes(results: list[Judged]) -> list[Mistake]:
+def find_mistakes(results: list[Comparison]) -> list[Mistake]:
     return [
         mistake
-        for number, judged in enumerate(results)
-        for mistake in sorted(_pair_up(number, judged), key=lambda mistake: mistake.extent)
+        for number, compared in enumerate(results)
+        for mistake in sorted(_pair_up(number, compared), key=lambda mistake: mistake.extent)
     ]
 
 
-def _pair_up(number: int, judged: Judged) -> Iterator[Mistake]:
+def _pair_up(number: int, compared: Comparison) -> Iterator[Mistake]:
     """A wrong prediction takes the first gold span that it overlaps and nothing else has taken."""
     waiting = sorted(
-        judged.gold.difference(found[:3] for found in judged.predictions), reverse=True
+        compared.gold.difference(found[:3] for found in compared.predictions), reverse=True
     )
-    for found in judged.predictions:
-        if not judged.is_right(found):
+    for found in compared.predictions:
+        if not compared.is_right(found):
             while waiting and waiting[-1].end <= found.start:
                 yield Mistake(number, waiting.pop(), None)
             overlaps = waiting and waiting[-1].start < found.end

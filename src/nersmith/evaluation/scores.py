@@ -7,8 +7,8 @@ from typing import Any
 
 from spacy.training import Example
 
-from nersmith.docbin import to_document
-from nersmith.evaluation.judging import Judged, judge, predictions_of
+from nersmith.data.docbin import to_document
+from nersmith.evaluation.comparison import Comparison, compare, predictions_of
 
 
 @dataclass
@@ -25,14 +25,14 @@ class Counts:
         }
 
 
-def score(results: list[Judged]) -> dict[str, Any]:
+def score(results: list[Comparison]) -> dict[str, Any]:
     by_label: dict[str, Counts] = defaultdict(Counts)
-    for judged in results:
-        for entity in judged.gold:
+    for compared in results:
+        for entity in compared.gold:
             by_label[entity.label].gold += 1
-        for found in judged.predictions:
+        for found in compared.predictions:
             by_label[found.label].predicted += 1
-            by_label[found.label].right += judged.is_right(found)
+            by_label[found.label].right += compared.is_right(found)
     total = Counts(
         right=sum(counts.right for counts in by_label.values()),
         predicted=sum(counts.predicted for counts in by_label.values()),
@@ -45,8 +45,8 @@ def score(results: list[Judged]) -> dict[str, Any]:
         },
         **vars(total),
         "documents": len(results),
-        "inexpressible": sum(judged.inexpressible for judged in results),
-        "unscored": sum(judged.unscored for judged in results),
+        "inexpressible": sum(compared.inexpressible for compared in results),
+        "unscored": sum(compared.unscored for compared in results),
     }
 
 
@@ -56,4 +56,4 @@ def spacy_scores(scores: dict[str, Any]) -> dict[str, Any]:
 
 def score_examples(examples: Iterable[Example]) -> dict[str, Any]:
     pairs = ((to_document(item.reference), predictions_of(item.predicted)) for item in examples)
-    return spacy_scores(score([judge(*pair) for pair in pairs]))
+    return spacy_scores(score([compare(*pair) for pair in pairs]))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from nersmith.records import Place, shorten
+from nersmith.data.records import Place, shorten
 
 SCALE = 1000
 _GIVE_PAGE_SIZE = "give the page's size in the same unit with --page-size WIDTH HEIGHT"

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from nersmith.records import Fault, Place, Record, Span, shorten
+from nersmith.data.records import Fault, Place, Record, Span, shorten
 
 _SPAN = re.compile(r"T\S*\s+(\S+)\s+(\d{1,15} +\d{1,15}(?: *; *\d{1,15} +\d{1,15})*)(?:\s(.*))?")
 _OTHER = re.compile(r"[REAMN#*]\S*\s")

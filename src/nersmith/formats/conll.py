@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
+from nersmith.data.records import Place, Record, shorten
 from nersmith.errors import NoAnnotations
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.sentences import Sentence, to_records
 from nersmith.formats.tags import OUTSIDE, PREFIXED
-from nersmith.records import Place, Record, shorten
 
 DOCSTART = re.compile(
     r"\s*(-+ ?doc[-_ ]?start ?-*|DOC[-_]?START-*|docstart-+)(\s|$)", re.IGNORECASE

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from nersmith.data.records import Fault, Place, Record, Span
 from nersmith.formats.fields import as_mappings, expect
 from nersmith.formats.offsets import read_span
-from nersmith.records import Fault, Place, Record, Span
 
 
 def read_dataturks(fields: dict[str, Any], place: Place) -> Record:

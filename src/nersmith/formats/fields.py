@@ -6,7 +6,7 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
-from nersmith.records import Place, shorten
+from nersmith.data.records import Place, shorten
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 

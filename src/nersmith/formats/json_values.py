@@ -6,7 +6,7 @@ import re
 import warnings
 from typing import Any
 
-from nersmith.records import Place, shorten
+from nersmith.data.records import Place, shorten
 
 type Located = tuple[Any, Place]
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from nersmith.data.records import Place, Record, shorten
 from nersmith.formats.fields import as_mappings, first, plain_keys
 from nersmith.formats.offsets import TEXT_KEYS, read_span
-from nersmith.records import Place, Record, shorten
 
 
 def read_tasks(tasks: list[tuple[dict[str, Any], Place]]) -> list[Record]:

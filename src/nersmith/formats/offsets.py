@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from nersmith.documents import Hint
+from nersmith.data.documents import PartialLabel
+from nersmith.data.records import Place, Record, Span, shorten
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats.fields import as_label, as_list, as_offset, expect, first, plain_keys
 from nersmith.formats.surfaces import Mention
-from nersmith.records import Place, Record, Span, shorten
 
 TEXT_KEYS = ("text", "sentence", "content", "data", "document", "note")
 SPAN_KEYS = ("entities", "ents", "spans", "annotations", "labels", "label", "ner", "entity")
@@ -60,7 +60,7 @@ def read_object(fields: dict[str, Any], place: Place) -> Parsed:
     if "answer" in fields and ("viewid" in fields or fields["answer"] in ("reject", "ignore")):
         record.rejected = fields["answer"] != "accept"
         if fields.get("viewid") == "ner":  # a yes or no to one span says nothing of the rest
-            record.hints.append(Hint(0, len(text)))
+            record.partial_labels.append(PartialLabel(0, len(text)))
     return record, mentions
 
 

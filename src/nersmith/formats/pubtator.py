@@ -2,8 +2,8 @@
 
 import re
 
+from nersmith.data.records import Place, Record, Span, shorten
 from nersmith.formats.fields import as_label, as_offset
-from nersmith.records import Place, Record, Span, shorten
 
 PASSAGE = re.compile(r"\s*([^|\s]+)\|([taTA])\|(.*)", re.DOTALL)
 

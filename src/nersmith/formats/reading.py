@@ -6,6 +6,7 @@ from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 
+from nersmith.data.records import Place, Record
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats import tables, tesseract
 from nersmith.formats.brat import read_brat
@@ -17,7 +18,6 @@ from nersmith.formats.schemas import read_values
 from nersmith.formats.sources import ENCODING_REMEDY, Source, decode, find_sources, split_lines
 from nersmith.formats.stored import read_objects, read_stored
 from nersmith.formats.table_schemas import is_header, read_table
-from nersmith.records import Place, Record
 
 LONGEST_TEXT = 10_000_000
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")

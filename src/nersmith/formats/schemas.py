@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nersmith.data.records import Record
 from nersmith.errors import NoAnnotations
 from nersmith.formats import offsets, tokens
 from nersmith.formats.dataturks import read_dataturks
@@ -11,7 +12,6 @@ from nersmith.formats.label_studio import read_tasks
 from nersmith.formats.options import RECORD_FORMATS, ReadOptions
 from nersmith.formats.sentences import Sentence, to_records
 from nersmith.formats.surfaces import place_mentions
-from nersmith.records import Record
 
 
 def read_values(values: list[Located], options: ReadOptions) -> list[Record]:

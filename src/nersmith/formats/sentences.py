@@ -7,11 +7,11 @@ from typing import Any
 
 import regex
 
-from nersmith.documents import Box, Hint
+from nersmith.data.documents import Box, PartialLabel
+from nersmith.data.records import Place, Record, Span
 from nersmith.formats.boxes import read_box
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.tags import TagScheme
-from nersmith.records import Place, Record, Span
 from nersmith.runtime.token_rules import UNSPACED_SCRIPTS, any_of
 
 _UNSPACED_LETTER = regex.compile(any_of(*UNSPACED_SCRIPTS))
@@ -69,7 +69,7 @@ def _record(sentences: list[Sentence], scheme: TagScheme, options: ReadOptions) 
                 line = sentence.lines[first] if sentence.lines else 0
                 record.spans.append(Span(start, end, label, line=line))
             else:
-                record.hints.append(Hint(start, end))
+                record.partial_labels.append(PartialLabel(start, end))
         for index, corners in enumerate(sentence.boxes):
             start = length + starts[index]
             box = read_box(

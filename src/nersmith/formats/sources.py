@@ -12,8 +12,8 @@ from io import BytesIO
 from pathlib import Path, PurePath
 from typing import IO
 
+from nersmith.data.records import Place
 from nersmith.errors import NersmithError
-from nersmith.records import Place
 
 LARGEST_FILE = 2**30
 ACCOUNT_SUFFIX = ".account.csv"

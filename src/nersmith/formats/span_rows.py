@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from nersmith.data.records import Record
 from nersmith.formats.fields import first
 from nersmith.formats.offsets import END_KEYS, LABEL_KEYS, START_KEYS, TEXT_KEYS, read_span
 from nersmith.formats.tables import Row, Table, cell_text
-from nersmith.records import Record
 
 _IDS = ("id", "documentid", "docid", "textid", "sentenceid", "noteid")
 _NOTHING = {None, "NA"}  # as R writes it

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from nersmith.documents import Document
+from nersmith.data.documents import Document
+from nersmith.data.records import Place, Record, Span, shorten
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.schemas import read_values
-from nersmith.records import Place, Record, Span, shorten
 
 
 def read_stored(data: bytes, file: str) -> list[Record]:
-    from nersmith.docbin import parse_docbin  # which imports spaCy; no other file's reader needs it
+    from nersmith.data.docbin import (
+        parse_docbin,  # which imports spaCy; no other file's reader needs it
+    )
 
     return _records(parse_docbin(data, file), file)
 
@@ -21,7 +23,7 @@ def read_objects(data: Any, options: ReadOptions) -> list[Record]:
     from spacy.tokens import Doc, DocBin
     from spacy.vocab import Vocab
 
-    from nersmith.docbin import to_document
+    from nersmith.data.docbin import to_document
 
     if isinstance(data, DocBin):
         data = data.get_docs(Vocab())
@@ -42,7 +44,7 @@ def _records(documents: Iterable[Document], file: str) -> list[Record]:
             document.text,
             Place(file, number, "document"),
             [Span(*entity) for entity in document.entities],
-            hints=document.hints,
+            partial_labels=document.partial_labels,
             inexpressible=document.inexpressible,
             boxes=document.boxes,
             group=document.group,

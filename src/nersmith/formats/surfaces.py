@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from nersmith.documents import Hint
-from nersmith.edges import Edges
+from nersmith.data.documents import PartialLabel
+from nersmith.data.edges import Edges
+from nersmith.data.records import Fault, Record, Span, shorten
 from nersmith.formats.fields import as_label
-from nersmith.records import Fault, Record, Span, shorten
 
 
 class Mention(NamedTuple):
@@ -62,6 +62,6 @@ def _place(record: Record, surface: str, label: str, edges: Edges) -> None:
         if not any_exact or match[0].split() == words:
             record.spans.append(Span(*match.span(), label))
         else:
-            record.hints.append(Hint(*match.span()))
+            record.partial_labels.append(PartialLabel(*match.span()))
     if not found:
         record.spans.append(Span(0, 0, label, surface, fault=Fault.NOT_FOUND))

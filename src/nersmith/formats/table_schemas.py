@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nersmith.data.records import Record, shorten
 from nersmith.errors import NoAnnotations
 from nersmith.formats import offsets, span_rows, tokens
 from nersmith.formats.conll import DOCSTART
@@ -13,7 +14,6 @@ from nersmith.formats.options import ReadOptions
 from nersmith.formats.schemas import read_values
 from nersmith.formats.sentences import Sentence, to_records
 from nersmith.formats.tables import Row, Table, cell_text
-from nersmith.records import Record, shorten
 
 _WORDS = ("words", "word", "tokens", "token", "form", "text")
 _TAGS = ("nertags", "nertag", "ner", "labels", "label", "tags", "tag", "bio", "iob", "entity")

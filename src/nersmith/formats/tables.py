@@ -13,8 +13,8 @@ from io import BytesIO
 from itertools import islice
 from typing import IO, Any
 
+from nersmith.data.records import Place, shorten
 from nersmith.formats.fields import plain_name
-from nersmith.records import Place, shorten
 
 type Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
 type IsHeader = Callable[[list[str]], bool]

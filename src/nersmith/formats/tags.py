@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from nersmith.records import Place, shorten
+from nersmith.data.records import Place, shorten
 
 PREFIXED = re.compile(r"([BIESLUMbieslum])[-_](.+)|([BIESLU])")
 OUTSIDE = ("O", "o")

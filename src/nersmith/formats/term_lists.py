@@ -8,11 +8,11 @@ from io import BytesIO, StringIO
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+from nersmith.data.records import Place, shorten
 from nersmith.formats import tables
 from nersmith.formats.fields import as_label, expect, first, plain_keys, plain_name
 from nersmith.formats.json_values import parse_json
 from nersmith.formats.sources import Source, decode, find_sources, split_lines
-from nersmith.records import Place, shorten
 
 _LABELS = ("label", "labels", "type", "category", "entitytype", "class", "tag", "entity", "kind")
 _TERMS = ("pattern", "term", "terms", "phrase", "text", "name", "word", "words", "keyword", "value")

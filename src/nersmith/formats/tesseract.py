@@ -1,9 +1,9 @@
 """Tesseract's TSV: a row for each page, block, line and word, with boxes in pixels."""
 
+from nersmith.data.records import Place, Record
 from nersmith.formats.fields import as_offset
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.sentences import Sentence, to_records
-from nersmith.records import Place, Record
 
 HEADER = "level\tpage_num\t"
 _PAGE, _WORD = "1", "5"

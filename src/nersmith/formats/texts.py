@@ -11,7 +11,8 @@ from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from nersmith.documents import Box
+from nersmith.data.documents import Box
+from nersmith.data.records import Place, shorten
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats import tables
 from nersmith.formats.fields import plain_name
@@ -20,7 +21,6 @@ from nersmith.formats.options import ReadOptions
 from nersmith.formats.pubtator import PASSAGE
 from nersmith.formats.reading import check_text, read_records
 from nersmith.formats.sources import DAMAGED, decode, find_sources, unreadable
-from nersmith.records import Place, shorten
 
 STANDARD_INPUT = Path("-")
 _COLUMNS = (

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from nersmith.data.records import Place
 from nersmith.formats.fields import as_list, as_mappings, expect, first
 from nersmith.formats.sentences import Sentence
 from nersmith.formats.tags import UNKNOWN
-from nersmith.records import Place
 
 WORD_KEYS = ("tokens", "words")
 TAG_KEYS = ("nertags", "tags", "labels", "ner", "nerlabels")

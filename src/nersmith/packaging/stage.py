@@ -11,7 +11,7 @@ from spacy.pipeline import EntityRuler
 from thinc.api import Config
 
 from nersmith import runtime
-from nersmith.model_folder import EVALUATION, META_KEY, labels_of, read_json, recognizers
+from nersmith.model.folder import EVALUATION, META_KEY, labels_of, read_json, recognizers
 from nersmith.report.card import model_card
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.registry import factory_name, ruler_name, tokenizer_name

@@ -14,7 +14,7 @@ from spacy.language import Language
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
-from nersmith.model_folder import needs_boxes, recognizers
+from nersmith.model.folder import needs_boxes, recognizers
 from nersmith.packaging.names import bare_name, normal_version
 from nersmith.packaging.stage import stage
 from nersmith.runtime.component import Recognizer

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.tokens import Doc, DocBin
 
 from nersmith.formats.texts import Text
-from nersmith.model_folder import recognizers
+from nersmith.model.folder import recognizers
 from nersmith.prediction.processes import map_in_order
 from nersmith.runtime.streaming import Tagger, entities_of
 

@@ -2,8 +2,6 @@
 
 import heapq
 import json
-import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -15,6 +13,7 @@ from nersmith.errors import NersmithError
 from nersmith.files import replacing
 from nersmith.formats.tables import cell_text
 from nersmith.formats.texts import Text
+from nersmith.prediction.columns import CORNER_COLUMNS, ENTITY_COLUMNS, kept_fields
 from nersmith.prediction.workers import Tagged
 from nersmith.report.drawing import draw, palette
 from nersmith.report.tables import write_csv
@@ -22,33 +21,7 @@ from nersmith.report.templating import write_page
 
 type Batches = Iterable[tuple[list[Text], Tagged]]
 PAGE_TEXTS = 2_000
-_ENTITY = {
-    "start": "int64",
-    "end": "int64",
-    "label": "string",
-    "text": "string",
-    "score": "float64",
-    "source": "string",
-}
-_CORNERS = dict.fromkeys(("x0", "y0", "x1", "y1"), "int64")
-_ID = re.compile(r"(.*[_ -])?(id|ID|Id)|.*[a-z](Id|ID)")
 _ROWS_AT_ONCE = 20_000
-
-
-def kept_fields(text: Text, keep: Sequence[str]) -> dict[str, Any]:
-    """`id`, other columns that are ids, and those in `keep`. Without an id, the text's number."""
-    kept = {"id": text.number}
-    for name, value in text.fields.items():
-        if _ID.fullmatch(name):
-            kept["id" if name.lower() == "id" else name] = value
-    for name in keep:
-        kept[f"input_{name}" if name in (*_ENTITY, *_CORNERS, "entities") else name] = text.get(
-            name
-        )
-    return {
-        name: None if isinstance(v, float) and not math.isfinite(v) else v
-        for name, v in kept.items()
-    }
 
 
 def write_lines(batches: Batches, file: IO[str], keep: Sequence[str]) -> None:
@@ -79,11 +52,13 @@ def entity_rows(batches: Batches, keep: Sequence[str]) -> Iterator[dict[str, Any
     for texts, tagged in batches:
         for text, entities in zip(texts, tagged.entities, strict=True):
             kept = kept_fields(text, keep) | dict.fromkeys(
-                _ENTITY | (_CORNERS if text.boxes else {})
+                ENTITY_COLUMNS | (CORNER_COLUMNS if text.boxes else {})
             )
             for entity in entities or [{}]:
                 yield (
-                    kept | entity | dict(zip(_CORNERS, entity.pop("box", None) or (), strict=False))
+                    kept
+                    | entity
+                    | dict(zip(CORNER_COLUMNS, entity.pop("box", None) or (), strict=False))
                 )
 
 
@@ -92,7 +67,10 @@ def _in_chunks(batches: Batches, keep: Sequence[str]) -> tuple[list[str], Iterat
 
     chunks = minibatch(entity_rows(batches, keep), _ROWS_AT_ONCE)
     first: list[dict] = next(chunks, [])
-    names = list({name: None for row in first for name in row if name != "box"}) or ["id", *_ENTITY]
+    names = list({name: None for row in first for name in row if name != "box"}) or [
+        "id",
+        *ENTITY_COLUMNS,
+    ]
     return names, chain([first], chunks)
 
 
@@ -112,8 +90,8 @@ def write_parquet(batches: Batches, path: Path, keep: Sequence[str], *, typed: b
     first = next(chunks)
 
     def type_of(name: str) -> Any:
-        if name in _ENTITY | _CORNERS:
-            return pyarrow.type_for_alias((_ENTITY | _CORNERS)[name])
+        if name in ENTITY_COLUMNS | CORNER_COLUMNS:
+            return pyarrow.type_for_alias((ENTITY_COLUMNS | CORNER_COLUMNS)[name])
         found = pyarrow.array([row.get(name) for row in first if typed]).type
         return pyarrow.string() if found == pyarrow.null() else found
 

@@ -9,7 +9,7 @@ from zlib import crc32
 from markupsafe import Markup, escape
 from spacy import displacy
 
-from nersmith.documents import Box
+from nersmith.data.documents import Box
 from nersmith.errors import NersmithError
 from nersmith.report.templating import render
 

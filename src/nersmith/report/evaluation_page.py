@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from nersmith.documents import context
+from nersmith.data.documents import context
 from nersmith.evaluation.evaluate import Evaluation
 from nersmith.evaluation.mistakes import Mistake
 from nersmith.report import remarks, tables
@@ -27,10 +27,10 @@ def write_report(
         (
             number,
             draw(item.text, item.entities, item.boxes, colours),
-            draw(item.text, judged.predictions, item.boxes, colours),
+            draw(item.text, compared.predictions, item.boxes, colours),
         )
-        for number, judged in enumerate(evaluation.results[: SHOWN_DOCUMENTS * quotes], 1)
-        for item in [judged.document]
+        for number, compared in enumerate(evaluation.results[: SHOWN_DOCUMENTS * quotes], 1)
+        for item in [compared.document]
     ]
     write_page(
         "report.html",

@@ -2,15 +2,13 @@
 
 import csv
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from nersmith.corpus.account import Account, Finding, Outcome
 from nersmith.files import replacing
 
 type Rows = list[list[str]]  # the header first
-_ALL = "(all)"
+ALL = "(all)"
 
 
 def percent(share: float | None) -> str:
@@ -23,7 +21,7 @@ def score_rows(scores: dict[str, Any]) -> Rows:
     overall["gold"] = sum(values.get("gold", 0) for values in by_label.values())
     rows = [["Label", "Precision", "Recall", "F1", "Entities"]] + [
         [label, *(percent(values[name]) for name in "prf"), f"{values.get('gold', 0):,}"]
-        for label, values in [*by_label.items(), (_ALL, overall)]
+        for label, values in [*by_label.items(), (ALL, overall)]
     ]
     if "intervals" in scores:
         bounds = [values["intervals"]["f"] for values in (*by_label.values(), scores)]
@@ -56,32 +54,8 @@ def comparison_rows(comparison: dict[str, Any]) -> Rows:
             label, percent(values["f"]), percent(values["other_f"]),
             f"{100 * values['difference']:+.1f}", _interval(values["interval"]),
         ]
-        for label, values in [*comparison["per_type"].items(), (_ALL, comparison)]
+        for label, values in [*comparison["per_type"].items(), (ALL, comparison)]
     ]  # fmt: skip
-
-
-def account_rows(account: Account) -> Rows:
-    counts = [
-        (label, [found[outcome] for outcome in Outcome])
-        for label, found in sorted(account.counts.items())
-    ]
-    counts.append((_ALL, [account.total(outcome) for outcome in Outcome]))
-    return [["Label", "Read", *(outcome.capitalize() for outcome in Outcome)]] + [
-        [label, *(f"{count:,}" for count in (sum(row), *row))] for label, row in counts
-    ]
-
-
-def write_findings(findings: Iterable[Finding], path: Path) -> None:
-    header = ["file", "where", "outcome", "label", "start", "end", "text", "cause", "action"]
-    rows = (
-        (
-            found.place.file, f"{found.place.unit} {found.place.number}" * bool(found.place.number),
-            found.outcome, found.label, found.start, found.end, found.selected, found.cause,
-            found.action,
-        )
-        for found in findings
-    )  # fmt: skip
-    write_csv(chain([header], rows), path)
 
 
 def write_csv(rows: Iterable[Iterable[object]], path: Path) -> None:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from nersmith.documents import Document
+from nersmith.data.documents import Document
 from nersmith.errors import NersmithError
 from nersmith.formats.term_lists import read_terms
 from nersmith.report.tables import write_csv
 from nersmith.steps.data import Data, Reader, check_language
-from nersmith.steps.listener import Listener
+from nersmith.steps.reporter import Reporter
 from nersmith.terms.glossary import Entry, make_glossary
 from nersmith.terms.labelling import Labeller, blank
 
@@ -22,17 +22,17 @@ def read_glossary(lists: Sequence[Data], lang: str, reader: Reader) -> list[Entr
     entries = make_glossary(terms, blank(lang).Defaults.stop_words)
     if disputed := [entry for entry in entries if len(entry.labels) > 1]:
         examples = "; ".join(f"{item.text} ({', '.join(item.labels)})" for item in disputed[:5])
-        reader.listener.warn(
+        reader.reporter.warn(
             [f"{len(disputed):,} term(s) are under two labels; the model decides: {examples}"]
         )
     return entries
 
 
 def annotate(
-    texts: list[str], labeller: Labeller, report: Path, listener: Listener
+    texts: list[str], labeller: Labeller, report: Path, reporter: Reporter
 ) -> Iterator[Document]:
     """The report is written once all the documents have been taken."""
-    yield from map(labeller.label, listener.track(texts, "Matching"))
+    yield from map(labeller.label, reporter.track(texts, "Matching"))
     entries, unseen = labeller.entries, labeller.never_seen()
     listed, missing = (Counter(entry.labels[0] for entry in group) for group in (entries, unseen))
     matches: Counter[str] = Counter()
@@ -41,11 +41,11 @@ def annotate(
     rows = [
         [label, *(f"{n[label]:,}" for n in (listed, missing, matches))] for label in sorted(listed)
     ]
-    listener.table([["Label", "Terms", "Never seen", "Matches"], *rows])
-    write_terms_report(report, entries, unseen, "never seen in the texts", listener)
+    reporter.table([["Label", "Terms", "Never seen", "Matches"], *rows])
+    write_terms_report(report, entries, unseen, "never seen in the texts", reporter)
     if not matches.total():
         raise NersmithError("No term occurs in the texts. Check the term list, and --column.")
-    listener.warn(
+    reporter.warn(
         f"No term of {label} occurs in the texts, so only the ruler can find it."
         for label in sorted(listed)
         if not matches[label]
@@ -53,7 +53,7 @@ def annotate(
 
 
 def write_terms_report(
-    path: Path, entries: list[Entry], others: Iterable[Entry], problem: str, listener: Listener
+    path: Path, entries: list[Entry], others: Iterable[Entry], problem: str, reporter: Reporter
 ) -> None:
     """List the terms under two labels, and the `others`, which have `problem`."""
     noted = [(entry, "under two labels") for entry in entries if len(entry.labels) > 1]
@@ -62,4 +62,4 @@ def write_terms_report(
         (", ".join(entry.labels), entry.text, note, str(entry.term.place)) for entry, note in noted
     ]
     write_csv([("label", "term", "problem", "where"), *rows], path)
-    listener.note(f"Terms that are {problem}, or under two labels, are listed in {path}")
+    reporter.note(f"Terms that are {problem}, or under two labels, are listed in {path}")

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nersmith.corpus.loading import Loader
-from nersmith.corpus.policy import Policy, check_account
-from nersmith.documents import Document, fingerprint
+from nersmith.data.documents import Document, fingerprint
+from nersmith.data.policy import Policy, check_account
 from nersmith.errors import NersmithError, NoAnnotations
+from nersmith.files import discard
+from nersmith.formats.loading import Loader
 from nersmith.formats.options import FORMATS, READING_OPTIONS, ReadOptions
 from nersmith.formats.texts import TextOptions, read_texts
-from nersmith.report.tables import account_rows, write_findings
-from nersmith.steps.listener import Listener
+from nersmith.report.account import account_rows, write_findings
+from nersmith.steps.reporter import Reporter
 
 type Data = Path | Any  # or a DataFrame, or a list of tuples, records, Docs or texts
 
@@ -23,7 +24,7 @@ class Reader:
 
     options: TextOptions = field(default_factory=TextOptions)
     policy: Policy = field(default_factory=Policy)
-    listener: Listener = field(default_factory=Listener)
+    reporter: Reporter = field(default_factory=Reporter)
 
     def annotated(
         self, inputs: Mapping[str, Sequence[Data]], account_file: Path | None
@@ -36,18 +37,18 @@ class Reader:
             names = ", ".join(
                 str(data) if isinstance(data, Path) else part for data in inputs[part]
             )
-            self.listener.note(f"{names}: {account.documents:,} document(s)")
+            self.reporter.note(f"{names}: {account.documents:,} document(s)")
             for reason, count in account.left_out.items():
-                self.listener.note(f"Left out: {count:,} text(s), {reason}")
-            self.listener.table(account_rows(account))
+                self.reporter.note(f"Left out: {count:,} text(s), {reason}")
+            self.reporter.table(account_rows(account))
         findings = [finding for _, account in loaded.values() for finding in account.findings]
         if account_file is None:
-            self.listener.warn(f"{finding}; {finding.action}" for finding in findings)
+            self.reporter.warn(f"{finding}; {finding.action}" for finding in findings)
         elif findings:
             write_findings(findings, account_file)
-            self.listener.note(f"Each repair and problem is listed in {account_file}")
+            self.reporter.note(f"Each repair and problem is listed in {account_file}")
         else:
-            account_file.unlink(missing_ok=True)
+            discard(account_file)
         for _, account in loaded.values():
             check_account(account, self.policy)
         return {part: documents for part, (documents, _) in loaded.items()}
@@ -76,13 +77,13 @@ class Reader:
         if not kept:
             raise NersmithError(f"{name}: there are no texts in it. Check the path and --column.")
         repeated = read - empty - len(kept)
-        self.listener.note(
+        self.reporter.note(
             f"{name}: {len(kept):,} text(s); skipped {empty:,} empty and {repeated:,} repeated"
         )
         return list(kept.values())
 
 
-def make_reader(listener: Listener, **options: Any) -> Reader:
+def make_reader(reporter: Reporter, **options: Any) -> Reader:
     if unknown := sorted(options.keys() - set(READING_OPTIONS)):
         raise NersmithError(
             f"{unknown[0]} is not an option. There are {', '.join(READING_OPTIONS)}."
@@ -113,7 +114,7 @@ def make_reader(listener: Listener, **options: Any) -> Reader:
         drop=frozenset(listed("drop")),
         **given("unopened", "max_set_aside", "group"),
     )
-    return Reader(texts, policy, listener)
+    return Reader(texts, policy, reporter)
 
 
 def check_language(lang: str) -> None:

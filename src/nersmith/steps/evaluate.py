@@ -7,11 +7,11 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.pipeline import EntityRuler
 
-from nersmith.documents import Document, Entity
+from nersmith.data.documents import Document, Entity
 from nersmith.evaluation import evaluate as evaluation
 from nersmith.files import replacing
 from nersmith.formats.sources import ACCOUNT_SUFFIX
-from nersmith.model_folder import SEEN_TEXTS, count_seen, labels_of, read_json, record_for_card
+from nersmith.model.folder import SEEN_TEXTS, count_seen, labels_of, read_json, record_for_card
 from nersmith.report.drawing import palette
 from nersmith.report.evaluation_page import write_report
 from nersmith.report.tables import write_csv
@@ -48,7 +48,7 @@ def evaluate(
         )
 
     result = evaluation.evaluate(
-        nlp, documents, track=reader.listener.track, seen_entities=seen_entities, other=other
+        nlp, documents, track=reader.reporter.track, seen_entities=seen_entities, other=other
     )
     metrics = result.metrics
     known = labels_of(nlp)

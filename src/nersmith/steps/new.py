@@ -9,7 +9,7 @@ from pathlib import Path
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
 from nersmith.project_files import ROOT
-from nersmith.steps.listener import Listener
+from nersmith.steps.reporter import Reporter
 
 _SAMPLES = (".jsonl", "-notes.csv", "-terms.tsv", "-receipts.conll", "-update.jsonl")
 _COPIED = (
@@ -26,7 +26,7 @@ _OWN = {
 }
 
 
-def new_project(folder: Path, listener: Listener) -> None:
+def new_project(folder: Path, reporter: Reporter) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise NersmithError(f"{folder} is not empty. Name a new folder.")
     own = Path(__file__).parents[1] / "new_project"
@@ -42,7 +42,7 @@ def new_project(folder: Path, listener: Listener) -> None:
         workflows = workflows.replace('"src/nersmith"', '"scripts"')
         (draft / "project.yml").write_text(workflows, encoding="utf-8")
         pins = (ROOT / "requirements.txt").read_text(encoding="utf-8").partition("\n")[2]
-        pins = f"{_own_requirement(draft, listener)}\n{pins.partition('# For development')[0]}"
+        pins = f"{_own_requirement(draft, reporter)}\n{pins.partition('# For development')[0]}"
         (draft / "requirements.txt").write_text(pins, encoding="utf-8")
     # Moved up and not renamed, since the folder may be the one that the user's shell is in.
     for entry in (folder / "project").iterdir():
@@ -50,7 +50,7 @@ def new_project(folder: Path, listener: Listener) -> None:
     (folder / "project").rmdir()
 
 
-def _own_requirement(project: Path, listener: Listener) -> str:
+def _own_requirement(project: Path, reporter: Reporter) -> str:
     """nersmith is on no package index, so it is named by where it was installed from."""
     origin = json.loads(distribution("nersmith").read_text("direct_url.json") or "{}")
     url = origin.get("url", "file:///path/to/nersmith")
@@ -60,7 +60,7 @@ def _own_requirement(project: Path, listener: Listener) -> str:
         shutil.copyfile(local, project / "vendor" / local.name)
         return f"./vendor/{local.name}"
     if local:
-        listener.warn(
+        reporter.warn(
             [
                 "The first line of requirements.txt names nersmith by a path on this machine. For "
                 "CI, replace it with a git URL, or with a wheel that is in the project."

@@ -12,7 +12,7 @@ from spacy.language import Language
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
 from nersmith.formats.texts import Text, read_texts
-from nersmith.model_folder import labels_of, load_pipeline, needs_boxes, recognizers
+from nersmith.model.folder import labels_of, load_pipeline, needs_boxes, recognizers
 from nersmith.prediction import writers
 from nersmith.prediction.workers import Work, tag_all
 from nersmith.runtime.streaming import Tagger
@@ -93,7 +93,7 @@ def predict(
         tally = Tally(
             opened(rejects_file(output)) if isinstance(output, Path) else output[1], nlp.max_length
         )
-        texts = tally.sift(reader.listener.track(texts_for(nlp, data, reader), "Tagging"))
+        texts = tally.sift(reader.reporter.track(texts_for(nlp, data, reader), "Tagging"))
         batches = tag_all(work, texts, processes)
         if not isinstance(output, Path) or suffix == ".jsonl":
             file = opened(output) if isinstance(output, Path) else output[0]

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from nersmith.documents import Document, context
+from nersmith.data.documents import Document, context
 from nersmith.files import replacing
 from nersmith.formats.sources import ACCOUNT_SUFFIX
 from nersmith.report import tables
@@ -31,7 +31,7 @@ def crossval(
 ) -> dict[str, Any]:
     documents = _read(data, output, reader)
     recipe = with_language(recipe, documents)
-    metrics = cross_validate(documents, recipe, folds=folds, track=reader.listener.track)
+    metrics = cross_validate(documents, recipe, folds=folds, track=reader.reporter.track)
     points = [(point["documents"], 100 * point["f"]) for point in metrics["learning_curve"]]
     write_page(
         "crossval.html",
@@ -52,7 +52,7 @@ def audit(
 ) -> list[dict[str, Any]]:
     documents = _read(data, output, reader)
     recipe = with_language(recipe, documents)
-    results, _ = out_of_fold(documents, recipe, folds=folds, track=reader.listener.track)
+    results, _ = out_of_fold(documents, recipe, folds=folds, track=reader.reporter.track)
     rows = [_row(suspect, documents[suspect.document]) for suspect in find_suspects(results)]
     write_page(
         "audit.html",

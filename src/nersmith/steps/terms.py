@@ -5,14 +5,14 @@ from typing import Any
 
 from spacy.language import Language
 
-from nersmith.corpus.split import draw
-from nersmith.documents import Document, fingerprint
-from nersmith.model_folder import META_KEY
+from nersmith.data.documents import Document, fingerprint
+from nersmith.data.split import draw
+from nersmith.model.folder import META_KEY
 from nersmith.report.tables import write_csv
 from nersmith.runtime.registry import ruler_name
 from nersmith.runtime.ruler import TermRuler
 from nersmith.steps.annotate import TERMS_REPORT, annotate, write_terms_report
-from nersmith.steps.listener import Listener
+from nersmith.steps.reporter import Reporter
 from nersmith.terms.contradictions import sift, with_matches
 from nersmith.terms.discoveries import held_out_recall, mentions_of, suggest
 from nersmith.terms.glossary import Entry, shipped_patterns
@@ -26,11 +26,11 @@ _SAMPLE = 50  # texts on which to show agreement during training
 
 class TermsAlone:
     def __init__(
-        self, entries: list[Entry], texts: list[str], lang: str, output: Path, listener: Listener
+        self, entries: list[Entry], texts: list[str], lang: str, output: Path, reporter: Reporter
     ) -> None:
-        self._entries, self._output, self._listener = entries, output, listener
+        self._entries, self._output, self._reporter = entries, output, reporter
         self._labeller = Labeller(entries, blank(lang))
-        self.documents = list(annotate(texts, self._labeller, output / TERMS_REPORT, listener))
+        self.documents = list(annotate(texts, self._labeller, output / TERMS_REPORT, reporter))
         self._held_out: dict[str, Any] = {}
 
     def sample(self) -> list[Document]:
@@ -44,9 +44,9 @@ class TermsAlone:
         terms, texts = len(occurring) // _HELD_OUT_ONE_IN, len(documents) // _HELD_OUT_ONE_IN
         wanted = mentions_of(occurring[:terms], documents[:texts])
         if not any(wanted):
-            self._listener.note("There are too few matches to measure recall on held-out terms")
+            self._reporter.note("There are too few matches to measure recall on held-out terms")
             return
-        self._listener.note(f"Training a trial model without {terms:,} of the terms")
+        self._reporter.note(f"Training a trial model without {terms:,} of the terms")
         labeller = Labeller(occurring[terms:], self._labeller.nlp)
         partly = [labeller.label(document.text) for document in documents[texts:]]
         nlp = train_for_a_trial({"train": partly, "dev": partly[:1]}, recipe)
@@ -55,7 +55,7 @@ class TermsAlone:
     def add_to(self, nlp: Language, *, rules_first: bool) -> None:
         nlp.meta[META_KEY] |= self._held_out
         _add_ruler(nlp, self._entries, rules_first)
-        _write_suggestions(nlp, self.documents, self._entries, self._output, self._listener)
+        _write_suggestions(nlp, self.documents, self._entries, self._output, self._reporter)
 
 
 class TermsBesideAnnotations:
@@ -67,9 +67,9 @@ class TermsBesideAnnotations:
         parts: dict[str, list[Document]],
         lang: str,
         output: Path,
-        listener: Listener,
+        reporter: Reporter,
     ) -> None:
-        self._entries, self._parts, self._output, self._listener = entries, parts, output, listener
+        self._entries, self._parts, self._output, self._reporter = entries, parts, output, reporter
         annotated = {entity.label for item in parts["train"] for entity in item.entities}
         spellings = {label.casefold(): label for label in annotated}
         for entry in entries:
@@ -81,7 +81,7 @@ class TermsBesideAnnotations:
         new = [entry for entry in entries if annotated.isdisjoint(entry.labels)]
         self._new_labels = sorted({label for entry in new for label in entry.labels})
         if new:
-            listener.note(f"Only the terms have the label(s) {', '.join(self._new_labels)}")
+            reporter.note(f"Only the terms have the label(s) {', '.join(self._new_labels)}")
             with_matches([*parts["train"], *parts["dev"]], Labeller(new, blank(lang)))
 
     def add_to(self, nlp: Language, *, rules_first: bool) -> None:
@@ -89,7 +89,7 @@ class TermsBesideAnnotations:
         kept, contradicted = sift(clear, nlp, self._parts["train"], self._parts["dev"], rules_first)
         if contradicted:
             examples = ", ".join(entry.text for entry in contradicted[:5])
-            self._listener.warn(
+            self._reporter.warn(
                 [
                     f"The annotations contradict {len(contradicted):,} term(s), which are left "
                     f"out of the ruler: {examples}"
@@ -97,12 +97,12 @@ class TermsBesideAnnotations:
             )
         problem = "contradicted by the annotations"
         write_terms_report(
-            self._output / TERMS_REPORT, self._entries, contradicted, problem, self._listener
+            self._output / TERMS_REPORT, self._entries, contradicted, problem, self._reporter
         )
         made = nlp.meta[META_KEY]
         made["optional_labels"] = sorted({*made.get("optional_labels", ()), *self._new_labels})
         _add_ruler(nlp, kept, rules_first)
-        _write_suggestions(nlp, self._parts["train"], self._entries, self._output, self._listener)
+        _write_suggestions(nlp, self._parts["train"], self._entries, self._output, self._reporter)
 
 
 def _add_ruler(nlp: Language, entries: list[Entry], rules_first: bool) -> None:
@@ -121,9 +121,9 @@ def _add_ruler(nlp: Language, entries: list[Entry], rules_first: bool) -> None:
 
 
 def _write_suggestions(
-    nlp: Language, documents: list[Document], entries: list[Entry], output: Path, listener: Listener
+    nlp: Language, documents: list[Document], entries: list[Entry], output: Path, reporter: Reporter
 ) -> None:
-    suggestions = suggest(nlp, listener.track(documents, "Looking for new terms"), entries)
+    suggestions = suggest(nlp, reporter.track(documents, "Looking for new terms"), entries)
     rows = [
         (
             item.labels.most_common(1)[0][0], item.term, item.labels.total(),
@@ -132,7 +132,7 @@ def _write_suggestions(
         for item in suggestions
     ]  # fmt: skip
     write_csv([("label", "term", "count", "score", "example"), *rows], output / SUGGESTIONS)
-    listener.note(
+    reporter.note(
         f"{len(rows):,} entities that are not in the list are in {output / SUGGESTIONS}. Delete "
         "the wrong rows, and pass it with one more --terms."
     )

@@ -6,9 +6,9 @@ from typing import Any
 
 from spacy.language import Language
 
-from nersmith.corpus.advice import advise
-from nersmith.corpus.split import split
-from nersmith.documents import Document
+from nersmith.data.advice import advise
+from nersmith.data.documents import Document
+from nersmith.data.split import split
 from nersmith.errors import NersmithError
 from nersmith.formats.sources import ACCOUNT_SUFFIX
 from nersmith.steps.annotate import read_glossary
@@ -30,7 +30,7 @@ def train(
     base: str | Path | None = None,
 ) -> dict[str, Any]:
     """Write `output`/model-best, and return its meta."""
-    listener, account_file = reader.listener, output / f"spans{ACCOUNT_SUFFIX}"
+    reporter, account_file = reader.reporter, output / f"spans{ACCOUNT_SUFFIX}"
     protect_inputs([data, dev, *terms], [output])
     if rules_first and not terms:
         raise NersmithError("--rules-first goes with --terms. Name the term list.")
@@ -50,17 +50,17 @@ def train(
     entries = read_glossary(terms, lang, reader) if terms else []
     if terms and all(document.weak for document in parts["train"]):
         texts = [document.text for document in parts["train"]] or reader.texts(data)
-        rules = TermsAlone(entries, texts, lang, output, listener)
+        rules = TermsAlone(entries, texts, lang, output, reporter)
         parts = {"train": rules.documents, "dev": parts.get("dev") or rules.sample()}
     else:
         if dev is None:
             result = split(parts["train"], {"dev": None}, seed)
             parts = result.parts
-            listener.note(f"Set aside {len(parts['dev']):,} document(s) as dev data")
-            listener.warn(result.notes)
+            reporter.note(f"Set aside {len(parts['dev']):,} document(s) as dev data")
+            reporter.warn(result.notes)
         if terms:
-            rules = TermsBesideAnnotations(entries, parts, lang, output, listener)
-        listener.warn(advise(parts))
+            rules = TermsBesideAnnotations(entries, parts, lang, output, reporter)
+        reporter.warn(advise(parts))
     if parts["train"][0].weak:
         recipe = recipe.for_weak_labels()
     if isinstance(rules, TermsAlone):
@@ -76,7 +76,7 @@ def train(
 
     has_more = earlier or rules
     return run.train(
-        parts, output, recipe, log=listener.log, assemble=assemble if has_more else None
+        parts, output, recipe, log=reporter.log, assemble=assemble if has_more else None
     )
 
 

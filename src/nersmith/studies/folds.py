@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from nersmith.corpus.split import draw, split
-from nersmith.documents import Document, fingerprint
+from nersmith.data.documents import Document, fingerprint
+from nersmith.data.split import draw, split
 from nersmith.errors import NersmithError
-from nersmith.evaluation.judging import Judged, judge_all
+from nersmith.evaluation.comparison import Comparison, compare_all
 from nersmith.training.run import Recipe, train_for_a_trial
 
 _LEAST_PER_FOLD = 4
@@ -14,7 +14,7 @@ type Track = Callable[[range, str], Iterable[int]]
 
 def out_of_fold(
     documents: list[Document], recipe: Recipe, *, folds: int, share: float = 1.0, track: Track
-) -> tuple[list[Judged], int]:
+) -> tuple[list[Comparison], int]:
     """The results in the documents' order, and the mean number of documents trained on.
 
     Each model trains on `share` of the other folds. Groups and copies of a text share a fold.
@@ -29,7 +29,7 @@ def out_of_fold(
             f"{_LEAST_PER_FOLD * folds}. Add examples, or lower --folds."
         )
     rank = {unit: position for position, unit in enumerate(order)}
-    results: dict[int, Judged] = {}
+    results: dict[int, Comparison] = {}
     trained_on = 0
     for fold in track(range(folds), f"Training on {share:.0%} of the other folds"):
         held = [index for index, unit in enumerate(units) if rank[unit] % folds == fold]
@@ -41,5 +41,7 @@ def out_of_fold(
         ]
         trained_on += len(rest)
         nlp = train_for_a_trial(split(rest, {"dev": None}, seed).parts, recipe)
-        results.update(zip(held, judge_all(nlp, (documents[index] for index in held)), strict=True))
+        results.update(
+            zip(held, compare_all(nlp, (documents[index] for index in held)), strict=True)
+        )
     return [results[index] for index in range(len(documents))], round(trained_on / folds)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nersmith.documents import Document
+from nersmith.data.documents import Document
 from nersmith.evaluation.evaluate import summarised
 from nersmith.evaluation.intervals import differences
 from nersmith.studies.folds import Track, out_of_fold

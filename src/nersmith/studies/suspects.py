@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from spacy.matcher import PhraseMatcher
 
-from nersmith.documents import Document, Entity, fingerprint
-from nersmith.evaluation.judging import Judged, is_open
+from nersmith.data.documents import Document, Entity, fingerprint
+from nersmith.evaluation.comparison import Comparison, is_open
 from nersmith.evaluation.mistakes import find_mistakes
 from nersmith.terms.labelling import blank
 
@@ -37,23 +37,23 @@ class Suspect:
 class _Usage:
     """How each phrase is labelled wherever it stands outside a longer entity. None is outside."""
 
-    def __init__(self, results: list[Judged]) -> None:
+    def __init__(self, results: list[Comparison]) -> None:
         self.labels: dict[str, Counter[str | None]] = defaultdict(Counter)
         self.places: list[tuple[int, int, int, str | None]] = []
         nlp = blank("xx")
         matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
         phrases = {
-            judged.document.text[start:end]
-            for judged in results
-            for start, end in [span[:2] for span in judged.gold]
-            + [span[:2] for span in judged.predictions]
+            compared.document.text[start:end]
+            for compared in results
+            for start, end in [span[:2] for span in compared.gold]
+            + [span[:2] for span in compared.predictions]
         }
         matcher.add("phrase", list(nlp.pipe(phrases)))
-        for number, judged in enumerate(results):
-            text, is_unknown = judged.document.text, is_open(judged.document)
-            exact = {entity[:2]: entity.label for entity in judged.document.entities}
+        for number, compared in enumerate(results):
+            text, is_unknown = compared.document.text, is_open(compared.document)
+            exact = {entity[:2]: entity.label for entity in compared.document.entities}
             covered = bytearray(len(text))
-            for start, end, _ in judged.gold:
+            for start, end, _ in compared.gold:
                 covered[start:end] = b"\1" * (end - start)
             for span in matcher(nlp.make_doc(text), as_spans=True):
                 start, end = span.start_char, span.end_char
@@ -71,7 +71,7 @@ def _key(phrase: str) -> str:
     return phrase if len(phrase) < 5 and phrase.isupper() else fingerprint(phrase)
 
 
-def find_suspects(results: list[Judged]) -> list[Suspect]:
+def find_suspects(results: list[Comparison]) -> list[Suspect]:
     """Worst first, and one for each stretch of text."""
     usage = _Usage(results)
     candidates = [*_model_disagrees(results, usage), *_inconsistent(results, usage)]
@@ -98,7 +98,7 @@ def _tally(votes: Counter[str | None], label: str | None) -> str:
     return f"the phrase {how} in {votes[label]:,} of {votes.total():,} other places"
 
 
-def _model_disagrees(results: list[Judged], usage: _Usage) -> Iterator[Suspect]:
+def _model_disagrees(results: list[Comparison], usage: _Usage) -> Iterator[Suspect]:
     for number, gold, found in find_mistakes(results):
         text = results[number].document.text
         own = usage.elsewhere(text[gold.start : gold.end], gold.label) if gold else Counter()
@@ -119,7 +119,7 @@ def _model_disagrees(results: list[Judged], usage: _Usage) -> Iterator[Suspect]:
         yield Suspect(number, gold, Entity(*found[:3]), suspicion, reason)
 
 
-def _inconsistent(results: list[Judged], usage: _Usage) -> Iterator[Suspect]:
+def _inconsistent(results: list[Comparison], usage: _Usage) -> Iterator[Suspect]:
     majorities = {key: votes.most_common(1)[0] for key, votes in usage.labels.items()}
     for number, start, end, label in usage.places:
         document: Document = results[number].document

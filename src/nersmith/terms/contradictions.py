@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from nersmith.docbin import make_doc
-from nersmith.documents import Document, Entity
-from nersmith.evaluation.judging import is_open
+from nersmith.data.docbin import make_doc
+from nersmith.data.documents import Document, Entity
+from nersmith.evaluation.comparison import is_open
 from nersmith.terms.glossary import Entry
 from nersmith.terms.labelling import Labeller
 

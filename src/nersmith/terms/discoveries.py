@@ -8,8 +8,8 @@ from typing import Any
 
 from spacy.language import Language
 
-from nersmith.documents import Document, Entity, context, fingerprint
-from nersmith.evaluation.judging import predict
+from nersmith.data.documents import Document, Entity, context, fingerprint
+from nersmith.evaluation.comparison import predict
 from nersmith.terms.glossary import Entry
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from spacy.schemas import validate_token_pattern
 
+from nersmith.data.records import shorten
 from nersmith.formats.term_lists import Term
-from nersmith.records import shorten
 from nersmith.runtime.ordinary_words import ORDINARY_WORDS
 from nersmith.runtime.token_rules import TOKEN
 

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import get_lang_class
 
-from nersmith.documents import Document, Entity, Hint
+from nersmith.data.documents import Document, Entity, PartialLabel
 from nersmith.runtime.decoder import PARTS
 from nersmith.runtime.ruler import TermRuler
 from nersmith.runtime.tokenizer import make_tokenizer_factory
@@ -49,7 +49,9 @@ class Labeller:
             yield Entity(span.start_char, span.end_char, span.label_), int(span.id_)
 
     def label(self, text: str) -> Document:
-        document = Document(text, hints=[Hint(0, len(text), RARE_WORD_WEIGHT)], weak=True)
+        document = Document(
+            text, partial_labels=[PartialLabel(0, len(text), RARE_WORD_WEIGHT)], weak=True
+        )
         for entity, index in self.find(self.nlp.make_doc(text), []):
             self.matches[index] += 1
             labels = self.entries[index].labels
@@ -57,7 +59,7 @@ class Labeller:
                 document.entities.append(entity)
             else:
                 tags = tuple(f"{part}-{label}" for label in labels for part in PARTS)
-                document.hints.append(Hint(entity.start, entity.end, 1.0, tags))
+                document.partial_labels.append(PartialLabel(entity.start, entity.end, 1.0, tags))
         return document
 
     def never_seen(self) -> list[Entry]:

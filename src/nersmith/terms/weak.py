@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from spacy.tokens import Doc
 
-from nersmith.docbin import token_offsets
-from nersmith.documents import Document, Entity, Hint
+from nersmith.data.docbin import token_offsets
+from nersmith.data.documents import Document, Entity, PartialLabel
 from nersmith.runtime.document_pass import harmonise
 from nersmith.runtime.words import Words
 
@@ -19,9 +19,9 @@ def refine(doc: Doc, document: Document, counts: Counter[int]) -> Document:
 
     Whoever made the list would have thought of a frequent entity. `counts` are by lower case.
     """
-    blanket, *others = document.hints
+    blanket, *others = document.partial_labels
     hints = [
-        Hint(
+        PartialLabel(
             token.idx,
             token.idx + len(token),
             1 - (1 - blanket.weight) * _rarity(counts[token.lower]),
@@ -40,7 +40,7 @@ def refine(doc: Doc, document: Document, counts: Counter[int]) -> Document:
         Entity(int(starts[first]), int(ends[last - 1]), labels[label])
         for first, last, label in harmonise(matched, words.orths.tolist(), (), doc.vocab.strings)
     ]
-    return replace(document, entities=entities, hints=hints + others, weak=False)
+    return replace(document, entities=entities, partial_labels=hints + others, weak=False)
 
 
 def _rarity(count: int) -> float:

@@ -12,14 +12,14 @@ from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import require_cpu
 
-from nersmith.docbin import read_docbin
-from nersmith.documents import fingerprint
+from nersmith.data.docbin import read_docbin
+from nersmith.data.documents import fingerprint
 from nersmith.errors import NersmithError
+from nersmith.evaluation.comparison import compare_all
 from nersmith.evaluation.evaluate import entity_prints
-from nersmith.evaluation.judging import judge_all
 from nersmith.evaluation.scores import score, spacy_scores
 from nersmith.files import replacing, sha256
-from nersmith.model_folder import BEST, LAST, META_KEY, SEEN_TEXTS, load_pipeline, read_json
+from nersmith.model.folder import BEST, LAST, META_KEY, SEEN_TEXTS, load_pipeline, read_json
 from nersmith.training.component import TrainableRecognizer
 from nersmith.training.tuning import tune
 
@@ -56,14 +56,14 @@ def finish(
             if not weak:
                 tune(nlp, component, parts["dev"], free)
             settings.update({name: getattr(component, name) for name in free})
-    scores = spacy_scores(score(judge_all(nlp, parts["dev"])))
+    scores = spacy_scores(score(compare_all(nlp, parts["dev"])))
     nlp.meta[META_KEY] = last_meta.get(META_KEY, {}) | {"basis": "agreement" if weak else "gold"}
     if assemble is not None:
         nlp = assemble(nlp)
         ignored = set(nlp.meta[META_KEY].get("optional_labels", ())) - {
             e.label for item in parts["dev"] for e in item.entities
         }
-        scores = scores if weak else spacy_scores(score(judge_all(nlp, parts["dev"], ignored)))
+        scores = scores if weak else spacy_scores(score(compare_all(nlp, parts["dev"], ignored)))
 
     nlp.meta["performance"] = scores
     nlp.meta[META_KEY] |= {

@@ -14,8 +14,8 @@ from spacy.strings import StringStore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from nersmith.docbin import annotate, covering, read_docbin, token_offsets
-from nersmith.documents import Document
+from nersmith.data.docbin import annotate, covering, read_docbin, token_offsets
+from nersmith.data.documents import Document
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.extras import set_extras
 from nersmith.runtime.words import Words
@@ -102,7 +102,7 @@ def _cuts(doc: Doc, document: Document, least: int) -> list[int]:
 def _passages(document: Document, cuts: list[int]) -> Iterator[Document]:
     edges = [0, *cuts, len(document.text)]
     passages = [Document(document.text[start:end]) for start, end in pairwise(edges)]
-    for name in ("entities", "hints", "boxes"):
+    for name in ("entities", "partial_labels", "boxes"):
         for item in getattr(document, name):
             for index in range(bisect_right(edges, item.start) - 1, bisect_left(edges, item.end)):
                 start, end = edges[index], edges[index + 1]

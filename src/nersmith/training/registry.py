@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.util import registry
 
 from nersmith.errors import NersmithError
-from nersmith.model_folder import META_KEY
+from nersmith.model.folder import META_KEY
 from nersmith.runtime.component import FACTORY_META
 from nersmith.runtime.registry import factory_name, register_ruler
 from nersmith.training import schedule

@@ -18,10 +18,11 @@ from spacy.training.loop import train as run_loop
 from spacy.util import load_config, load_config_from_str, set_dot_to_object
 from thinc.api import Config, ConfigValidationError
 
-from nersmith.docbin import write_docbin
-from nersmith.documents import Document
+from nersmith.data.docbin import write_docbin
+from nersmith.data.documents import Document
 from nersmith.errors import NersmithError
-from nersmith.model_folder import BEST, load_pipeline
+from nersmith.files import scratch_folder
+from nersmith.model.folder import BEST, load_pipeline
 from nersmith.project_files import ROOT
 from nersmith.training.device import select_device
 from nersmith.training.finish import Assemble, finish
@@ -124,14 +125,14 @@ def train(
     assemble: Assemble | None = None,
 ) -> dict[str, Any]:
     """Write `output`/model-best from the parts "train" and "dev", and return its meta."""
-    if not any(document.entities or document.hints for document in parts["train"]):
+    if not any(document.entities or document.partial_labels for document in parts["train"]):
         raise NersmithError("There is nothing to learn: the training data has no entities.")
     if ignored := sorted(recipe.overrides.keys() & {f"paths.{part}" for part in parts}):
         raise NersmithError(f"--{ignored[0]} has no effect here: give the data as DATA and --dev.")
     config_file = recipe.file
     select_device(recipe.gpu_id)
     output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output, prefix=".staging-") as scratch:
+    with scratch_folder(output) as scratch:
         paths = {f"paths.{part}": str(Path(scratch, f"{part}.spacy")) for part in parts}
         with _config_errors(config_file):
             config = recipe.load(paths)

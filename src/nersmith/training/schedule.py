@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from nersmith.docbin import count_tokens
+from nersmith.data.docbin import count_tokens
 from nersmith.errors import NersmithError
 
 # Divisible by every usual number of evaluations.

@@ -7,8 +7,8 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.training import Example
 
-from nersmith.docbin import covering, to_document, token_offsets
-from nersmith.documents import Document, Entity
+from nersmith.data.docbin import covering, to_document, token_offsets
+from nersmith.data.documents import Document, Entity
 from nersmith.errors import NersmithError
 from nersmith.runtime.decoder import tag_names
 from nersmith.runtime.layout import box_features, boxes_at
@@ -61,7 +61,7 @@ def make_target(example: Example, tag_sets: TagSets) -> Target:
     starts, ends = offsets = starts[words.positions], ends[words.positions]
     sets = np.full(len(starts), OUTSIDE, dtype=np.int32)
     weights = np.ones(len(starts), dtype=np.float32)
-    for hint in document.hints:
+    for hint in document.partial_labels:
         covered = covering(offsets, hint.start, hint.end)
         weights[covered] = hint.weight
         if hint.tags is not None:

@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 from spacy.language import Language
 
-from nersmith.docbin import make_doc, token_offsets
-from nersmith.documents import Document
-from nersmith.evaluation.judging import Judged, Prediction, judge
+from nersmith.data.docbin import make_doc, token_offsets
+from nersmith.data.documents import Document
+from nersmith.evaluation.comparison import Comparison, Prediction, compare
 from nersmith.evaluation.scores import Counts
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
@@ -39,7 +39,7 @@ class _Dev:
                     [side[words.positions].tolist() for side in token_offsets(doc)]
                 )
 
-    def decode(self, document_pass: bool, bias: float) -> tuple[list[Judged], np.ndarray]:
+    def decode(self, document_pass: bool, bias: float) -> tuple[list[Comparison], np.ndarray]:
         """The results, and the evidence. A prediction's `score` is its row in the evidence."""
         strings, labels = self._recognizer.vocab.strings, self._recognizer.all_labels
         found = [
@@ -49,7 +49,7 @@ class _Dev:
         evidence = np.concatenate([group.evidence for group in found])
         rows = iter(range(len(evidence)))
 
-        def results() -> Iterator[Judged]:
+        def results() -> Iterator[Comparison]:
             by_text = (entities for group in found for entities in group.entities)
             for document, (starts, ends), entities in zip(
                 self._documents, self._offsets, by_text, strict=False
@@ -59,7 +59,7 @@ class _Dev:
                     for first, last, label in entities
                 )
                 numbered = [Prediction(*span, next(rows)) for span in spans]
-                yield judge(
+                yield compare(
                     document, [p for p in numbered if p.label not in self._recognizer.muted]
                 )
 
@@ -83,9 +83,9 @@ def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free:
     def attempt(document_pass: bool, bias: float) -> _Trial:
         results, evidence = dev.decode(document_pass, bias)
         outcomes = {
-            found.score: judged.is_right(found)
-            for judged in results
-            for found in judged.predictions
+            found.score: compared.is_right(found)
+            for compared in results
+            for found in compared.predictions
         }
         evidence = evidence[np.array(list(outcomes), dtype=int)]
         right, gold = np.array(list(outcomes.values())), sum(len(item.gold) for item in results)

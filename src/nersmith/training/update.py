@@ -10,9 +10,9 @@ from typing import Any
 
 from spacy.language import Language
 
-from nersmith.documents import Document, Hint
+from nersmith.data.documents import Document, PartialLabel
 from nersmith.errors import NersmithError
-from nersmith.model_folder import META_KEY, labels_of, load_pipeline, recognizers
+from nersmith.model.folder import META_KEY, labels_of, load_pipeline, recognizers
 from nersmith.runtime.component import Recognizer
 from nersmith.runtime.decoder import tag_names
 from nersmith.runtime.ruler import TermRuler
@@ -79,8 +79,8 @@ class Base:
         if others := tuple(sorted(set(self._ours[name].all_labels) - self._annotated)):
             for document in parts["train"]:
                 if not document.weak:
-                    document.hints.insert(
-                        0, Hint(0, len(document.text), 1.0, tuple(tag_names(others)))
+                    document.partial_labels.insert(
+                        0, PartialLabel(0, len(document.text), 1.0, tuple(tag_names(others)))
                     )
         sections: dict[str, Any] = {
             "components.ner.model": self._nlp.config.interpolate()["components"][name]["model"],

@@ -1,0 +1,40 @@
+"""Read inputs of any format and pass them through the policy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nersmith.data.account import Account
+from nersmith.data.documents import Document
+from nersmith.data.policy import Policy, apply_policy
+from nersmith.errors import NersmithError
+from nersmith.formats.options import ReadOptions
+from nersmith.formats.reading import read_records
+
+
+@dataclass
+class Loader:
+    """Reads all the data of one command, with one set of options."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    policy: Policy = field(default_factory=Policy)
+    _labels_seen: set[str] = field(default_factory=set)
+
+    def load(self, inputs: Iterable[Path | Any]) -> tuple[list[Document], Account]:
+        """Each input is a path or a DataFrame. Pass the account on to `check_account`."""
+        records = [read_records(data, self.options) for data in inputs]
+        self._labels_seen.update(
+            span.label for listed in records for record in listed for span in record.spans
+        )
+        return apply_policy(records, self.policy)
+
+    def check_label_options(self) -> None:
+        """After all is read: a label named in an option but found nowhere is a typing mistake."""
+        unknown = set(self.policy.rename) - self._labels_seen
+        unknown |= self.policy.drop - self._labels_seen - set(self.policy.rename.values())
+        if unknown:
+            raise NersmithError(
+                f"--rename or --drop names {', '.join(sorted(unknown))}, but the data's labels are "
+                f"{', '.join(sorted(self._labels_seen))}. Check the spelling."
+            )

@@ -1,0 +1,1 @@
+"""The trained folder, and what it records of how it was made."""

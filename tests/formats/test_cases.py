@@ -1,0 +1,26 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from conftest import mentions
+
+CASES = sorted(path.parent for path in Path(__file__).parents[1].glob("cases/*/expected.json"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case, convert):
+    expected = json.loads((case / "expected.json").read_text(encoding="utf-8"))
+    source = min(case.glob("input.*"))
+    if expected["outcome"] == "error":
+        said = convert.refuses(source).replace(str(case), "")
+        for word in expected["mentions"]:
+            assert re.search(rf"(?<!\w){re.escape(word)}(?!\w)", said)
+        return
+    documents = convert(source, "--lang", expected.get("lang", "en"))
+    assert [list(mention) for mention in mentions(documents)] == expected["entities"]
+    assert len(documents) == expected["documents"]
+    boxes = [list(box[2:]) for document in documents for box in document.boxes]
+    assert boxes == expected.get("boxes", [])
+    offsets = [list(entity[:2]) for document in documents for entity in document.entities]
+    assert offsets == expected.get("offsets", offsets)
