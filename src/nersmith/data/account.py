@@ -14,8 +14,8 @@ class Outcome(StrEnum):
     EXCLUDED = "excluded"
 
 
-class Remainder(StrEnum):
-    """What a span leaves in its document."""
+class Effect(StrEnum):
+    """What a span does to its document."""
 
     ENTITY = "entity"
     NOTHING = "nothing"
@@ -25,45 +25,47 @@ class Remainder(StrEnum):
 
 
 @dataclass(slots=True)
-class Ruling:
-    """One span on its way through the policy. `span` stays as the file gave it."""
+class CheckedSpan:
+    """A span as the checks so far have left it. `given` stays as the file had it."""
 
-    span: Span
+    given: Span
     start: int
     end: int
     label: str
     outcome: Outcome = Outcome.KEPT
-    remainder: Remainder = Remainder.ENTITY
+    effect: Effect = Effect.ENTITY
+    is_entity: bool = True
     causes: tuple[str, ...] = ()
-
-    @property
-    def stands(self) -> bool:
-        return self.remainder is Remainder.ENTITY
 
     def move(self, start: int, end: int, cause: str) -> None:
         if (start, end) != (self.start, self.end):
             self.start, self.end = start, end
-            self._rule(Outcome.REPAIRED, Remainder.ENTITY, cause)
+            self._decide(Outcome.REPAIRED, Effect.ENTITY, cause)
 
     def merge(self, cause: str) -> None:
-        self._rule(Outcome.REPAIRED, Remainder.NOTHING, cause)
+        self._decide(Outcome.REPAIRED, Effect.NOTHING, cause)
 
-    def set_aside(self, remainder: Remainder, cause: str) -> None:
-        self._rule(Outcome.SET_ASIDE, remainder, cause)
+    def set_aside(self, effect: Effect, cause: str) -> None:
+        self._decide(Outcome.SET_ASIDE, effect, cause)
 
     def exclude(self, cause: str) -> None:
-        self._rule(Outcome.EXCLUDED, Remainder.NOTHING, cause)
+        self._decide(Outcome.EXCLUDED, Effect.NOTHING, cause)
 
-    def _rule(self, outcome: Outcome, remainder: Remainder, cause: str) -> None:
-        self.outcome, self.remainder = outcome, remainder
+    def _decide(self, outcome: Outcome, effect: Effect, cause: str) -> None:
+        self.outcome, self.effect, self.is_entity = outcome, effect, effect is Effect.ENTITY
         self.causes += (cause,)
 
     def describe(self, text: str) -> str:
         return f"{shorten(text[self.start : min(self.end, self.start + 80)])} ({self.label})"
 
 
+type CheckedRecord = tuple[Record, list[CheckedSpan]]
+
+
 @dataclass(frozen=True, slots=True)
-class Finding:
+class AccountRow:
+    """A span or box that was not simply kept."""
+
     place: Place
     outcome: Outcome
     label: str
@@ -81,35 +83,35 @@ class Finding:
 @dataclass
 class Account:
     counts: dict[str, Counter[Outcome]] = field(default_factory=lambda: defaultdict(Counter))
-    findings: list[Finding] = field(default_factory=list)
+    rows: list[AccountRow] = field(default_factory=list)
     documents: int = 0
     left_out: Counter[str] = field(default_factory=Counter)  # texts, by reason
+    notes: list[str] = field(default_factory=list)  # what was left or decided in whole files
 
     def total(self, *outcomes: Outcome) -> int:
         return sum(counts[outcome] for counts in self.counts.values() for outcome in outcomes)
 
-    def enter(self, record: Record, ruling: Ruling) -> None:
-        self.counts[ruling.label][ruling.outcome] += 1
-        if ruling.outcome is Outcome.KEPT:
+    def enter(self, record: Record, span: CheckedSpan) -> None:
+        self.counts[span.label][span.outcome] += 1
+        if span.outcome is Outcome.KEPT:
             return
-        span, text = ruling.span, record.text
-        selected = text[max(0, span.start) : max(0, min(span.end, span.start + 500))]
-        if ruling.stands:
-            action = f"moved to {ruling.start}-{ruling.end}, {ruling.describe(text)}"
-        elif ruling.outcome is Outcome.SET_ASIDE:
-            action = ruling.remainder.value
+        given, text = span.given, record.text
+        selected = text[max(0, given.start) : max(0, min(given.end, given.start + 500))]
+        if span.is_entity:
+            action = f"moved to {span.start}-{span.end}, {span.describe(text)}"
+        elif span.outcome is Outcome.SET_ASIDE:
+            action = span.effect.value
         else:
-            action = "left out" if ruling.outcome is Outcome.EXCLUDED else "merged into that span"
-        place = record.place.at(span.line) if span.line else record.place
-        self.findings.append(
-            Finding(
-                place,
-                ruling.outcome,
-                ruling.label,
-                span.start,
-                span.end,
-                selected or span.quote or "",
-                "; ".join(ruling.causes),
+            action = "left out" if span.outcome is Outcome.EXCLUDED else "merged into that span"
+        self.rows.append(
+            AccountRow(
+                record.place.at(given.line) if given.line else record.place,
+                span.outcome,
+                span.label,
+                given.start,
+                given.end,
+                selected or given.quote or "",
+                "; ".join(span.causes),
                 action,
             )
         )

@@ -3,42 +3,40 @@
 from collections import Counter, defaultdict
 from itertools import accumulate
 
-from nersmith.data.account import Remainder, Ruling
+from nersmith.data.account import CheckedRecord, CheckedSpan, Effect
 from nersmith.data.documents import PartialLabel
 from nersmith.data.records import Record
 from nersmith.data.unknown import merged, unknown_ranges
 
-type Case = tuple[Record, list[Ruling]]
 
-
-def reconcile_copies(cases: list[Case]) -> None:
-    """A span stands if every copy has it or leaves its words unknown. Otherwise no copy has."""
-    by_text: dict[tuple, list[Case]] = defaultdict(list)
-    for case in cases:
-        by_text[case[0].text, *case[0].boxes].append(case)
+def reconcile_copies(records: list[CheckedRecord]) -> None:
+    """Keep a span only if every other copy of its text has it, or leaves its words unknown."""
+    by_text: dict[tuple, list[CheckedRecord]] = defaultdict(list)
+    for record, spans in records:
+        by_text[record.text, *record.boxes].append((record, spans))
     for copies in by_text.values():
         if len(copies) > 1:
             _reconcile(copies)
 
 
-def _reconcile(copies: list[Case]) -> None:
-    versions: dict[tuple, Case] = {}
-    for record, rulings in copies:
-        key = (*((r.start, r.end, r.label, r.remainder) for r in rulings), *record.partial_labels)
-        versions.setdefault(key, (record, rulings))
+def _reconcile(copies: list[CheckedRecord]) -> None:
+    versions: dict[tuple, CheckedRecord] = {}
+    for record, spans in copies:
+        key = (*((r.start, r.end, r.label, r.effect) for r in spans), *record.partial_labels)
+        versions.setdefault(key, (record, spans))
     extents = Counter(
-        (ruling.start, ruling.end, ruling.label)
-        for _, rulings in versions.values()
-        for ruling in rulings
-        if ruling.stands
+        (span.start, span.end, span.label)
+        for _, spans in versions.values()
+        for span in spans
+        if span.is_entity
     )
     undecided = {extent for extent, count in extents.items() if count < len(versions)}
     disputed: dict[tuple[int, int, str], str] = {}
-    for record, rulings in versions.values():
+    for record, spans in versions.values():
         if not undecided:
             break
-        known_before = list(accumulate(_known_characters(record, rulings), initial=0))
-        own = {(ruling.start, ruling.end, ruling.label) for ruling in rulings if ruling.stands}
+        known_before = list(accumulate(_known_characters(record, spans), initial=0))
+        own = {(span.start, span.end, span.label) for span in spans if span.is_entity}
         for start, end, label in undecided - own:
             if known_before[end] > known_before[start]:
                 disputed[start, end, label] = (
@@ -46,15 +44,15 @@ def _reconcile(copies: list[Case]) -> None:
                 )
                 undecided.remove((start, end, label))
     doubts = [PartialLabel(*extent) for extent in merged(extent[:2] for extent in disputed)]
-    for record, rulings in copies:
+    for record, spans in copies:
         record.partial_labels = [*record.partial_labels, *doubts]
-        for ruling in rulings:
-            if ruling.stands and (cause := disputed.get((ruling.start, ruling.end, ruling.label))):
-                ruling.set_aside(Remainder.UNKNOWN_WORDS, cause)
+        for span in spans:
+            if span.is_entity and (cause := disputed.get((span.start, span.end, span.label))):
+                span.set_aside(Effect.UNKNOWN_WORDS, cause)
 
 
-def _known_characters(record: Record, rulings: list[Ruling]) -> bytearray:
+def _known_characters(record: Record, spans: list[CheckedSpan]) -> bytearray:
     known = bytearray([1]) * len(record.text)
-    for start, end in unknown_ranges(record, rulings):
+    for start, end in unknown_ranges(record, spans):
         known[start:end] = bytes(end - start)
     return known

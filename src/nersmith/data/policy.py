@@ -1,21 +1,25 @@
 """From records to documents, with an account of every span."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Literal
 
-from nersmith.data.account import Account, Finding, Outcome, Remainder, Ruling
+from nersmith.data.account import Account, AccountRow, CheckedRecord, CheckedSpan, Effect, Outcome
 from nersmith.data.conventions import apply_convention
-from nersmith.data.copies import Case, reconcile_copies
+from nersmith.data.copies import reconcile_copies
 from nersmith.data.documents import Box, Document, Entity, PartialLabel
-from nersmith.data.records import Record, shorten
+from nersmith.data.fields import cell_text, plain_keys, plain_name
+from nersmith.data.labels import final_labels
+from nersmith.data.notes import Notes
+from nersmith.data.overlaps import has_overlaps, resolve_overlaps, shows_nesting, split_by_depth
+from nersmith.data.records import Fault, Record, shorten
 from nersmith.data.repair import repair_spans
 from nersmith.data.unknown import unknown_ranges
 from nersmith.data.unopened import mark_unopened
 from nersmith.errors import NersmithError
-from nersmith.formats.fields import plain_keys, plain_name
-from nersmith.formats.tables import cell_text
+
+type Part = Sequence[list[Record]]  # the inputs that make one corpus, such as the training data
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,66 +29,104 @@ class Policy:
     unopened: Literal["keep", "drop"] | None = None
     max_set_aside: float = 5.0  # per cent
     group: str | None = None  # the field or column whose value names a record's group
+    nested: bool = False  # keep spans inside others, however few they are
 
 
-def apply_policy(inputs: Iterable[list[Record]], policy: Policy) -> tuple[list[Document], Account]:
+def apply_policy(
+    parts: Sequence[Part], policy: Policy, notes: Notes
+) -> list[tuple[list[Document], Account]]:
+    """The spelling of labels, affixes and nesting are decided for all the parts together."""
+    records = [record for part in parts for record in chain(*part)]
+    given = (span.label for record in records for span in record.spans)
+    missed = (miss.label for record in records for miss in record.inexpressible)
+    labels, dropped = final_labels(chain(given, missed), policy.rename, policy.drop, notes)
+    inputs = [[_check_input(listed, labels, dropped, notes) for listed in part] for part in parts]
+    corpora = [list(chain(*part)) for part in inputs]
+    repair_spans(corpora, notes)
+    _settle_overlaps(inputs, policy, notes)
+    results = [_corpus(corpus, policy) for corpus in corpora]
+    for _, account in results:
+        account.notes = list(notes)
+    return results
+
+
+def _check_input(
+    records: list[Record], labels: Mapping[str, str], dropped: set[str], notes: Notes
+) -> list[CheckedRecord]:
+    checked = [(record, _check_labels(record, labels, dropped)) for record in records]
+    files = [list(file) for _, file in groupby(checked, lambda pair: pair[0].place.file)]
+    for sequence in [*files, checked] if len(files) > 1 else files:
+        mark_unopened([record for record, _ in sequence])
+    # One text is too little to show how its offsets count, so files of one are judged together.
+    single = [file[0] for file in files if len(file) == 1] if len(files) > 1 else []
+    for file in files:
+        apply_convention(file, notes, may_shift=len(file) > 1 or not single)
+    if single:
+        apply_convention(single, notes)
+    return checked
+
+
+def _check_labels(
+    record: Record, labels: Mapping[str, str], dropped: set[str]
+) -> list[CheckedSpan]:
+    spans = [CheckedSpan(span, span.start, span.end, labels[span.label]) for span in record.spans]
+    for span in spans:
+        if record.rejected:
+            span.exclude("its text was rejected or skipped in the annotation tool")
+        elif span.given.fault is Fault.REJECTED:
+            span.exclude(Fault.REJECTED)
+        elif span.given.label in dropped:
+            span.exclude("its label is dropped")
+    if misses := record.inexpressible:
+        record.inexpressible = [
+            miss._replace(label=labels[miss.label]) for miss in misses if miss.label not in dropped
+        ]
+    return spans
+
+
+def _settle_overlaps(parts: list[list[list[CheckedRecord]]], policy: Policy, notes: Notes) -> None:
+    nested = policy.nested
+    overlapping: list[CheckedRecord] = []
+    for inputs in parts:
+        found = [[pair for pair in checked if has_overlaps(pair[1])] for checked in inputs]
+        sizes = [sum(len(spans) for _, spans in checked) for checked in inputs]
+        together = list(chain(*found))
+        nested = nested or any(
+            map(shows_nesting, [together, *found], [sum(sizes), *sizes], strict=True)
+        )
+        overlapping += together
+    for record, spans in overlapping:
+        resolve_overlaps(record.text, spans, nested=nested)
+    if nested and overlapping:
+        notes.add("Spans that lie inside others are kept, as nested entities")
+
+
+def _corpus(checked: list[CheckedRecord], policy: Policy) -> tuple[list[Document], Account]:
     account = Account()
-    cases: list[Case] = []
-    for records in inputs:
-        files = [list(file) for _, file in groupby(records, lambda record: record.place.file)]
-        for sequence in [*files, records] if len(files) > 1 else files:
-            mark_unopened(sequence)
-        for file in files:
-            cases += _rule_on_file(file, policy)
-    _refuse_unopened([record for record, _ in cases if record.unopened], policy)
-
+    _refuse_unopened([record for record, _ in checked if record.unopened], policy)
     used = []
-    for case in cases:
-        if reason := _reason_to_leave_out(case[0], policy):
+    for pair in checked:
+        if reason := _reason_to_leave_out(pair[0], policy):
             account.left_out[reason] += 1
         else:
-            used.append(case)
+            used.append(pair)
     reconcile_copies(used)
     documents = []
-    texts = (record for record, _ in cases if not record.second_opinion)
+    texts = (record for record, _ in checked if not record.second_opinion)
     positions = {id(record): position for position, record in enumerate(texts)}
-    for record, rulings in used:
+    for record, spans in used:
         if not record.second_opinion:
-            documents.append(_document(record, rulings, policy, account))
+            documents.append(_document(record, spans, policy, account))
             documents[-1].position = positions[id(record)]
             continue
-        for ruling in rulings:
-            if ruling.stands:
-                ruling.merge("a duplicate of another annotator's span")
-    for record, rulings in cases:
-        for ruling in rulings:
-            account.enter(record, ruling)
+        for span in spans:
+            if span.is_entity:
+                span.merge("a duplicate of another annotator's span")
+    for record, spans in checked:
+        for span in spans:
+            account.enter(record, span)
     account.documents = len(documents)
     return documents, account
-
-
-def _rule_on_file(records: list[Record], policy: Policy) -> list[Case]:
-    cases = []
-    for record in records:
-        rulings = []
-        for span in record.spans:
-            ruling = Ruling(span, span.start, span.end, policy.rename.get(span.label, span.label))
-            if record.rejected:
-                ruling.exclude("its text was rejected or skipped in the annotation tool")
-            elif span.label in policy.drop or ruling.label in policy.drop:
-                ruling.exclude("its label is dropped")
-            rulings.append(ruling)
-        cases.append((record, rulings))
-    apply_convention(
-        [
-            (record.text, [ruling for ruling in rulings if ruling.stands and not ruling.span.fault])
-            for record, rulings in cases
-            if record.exported or any(span.quote for span in record.spans)
-        ]
-    )
-    for record, rulings in cases:
-        repair_spans(record.text, rulings)
-    return cases
 
 
 def _refuse_unopened(unopened: list[Record], policy: Policy) -> None:
@@ -105,31 +147,26 @@ def _reason_to_leave_out(record: Record, policy: Policy) -> str | None:
     return "never opened" if record.unopened and policy.unopened == "drop" else None
 
 
-def _document(record: Record, rulings: list[Ruling], policy: Policy, account: Account) -> Document:
-    def entities(remainder: Remainder) -> list[Entity]:
-        return sorted(
-            [Entity(r.start, r.end, r.label) for r in rulings if r.remainder is remainder]
-        )
-
-    earlier_misses = [
-        miss._replace(label=label)
-        for miss in record.inexpressible
-        if policy.drop.isdisjoint((miss.label, label := policy.rename.get(miss.label, miss.label)))
-    ]
+def _document(
+    record: Record, spans: list[CheckedSpan], policy: Policy, account: Account
+) -> Document:
+    entities, nested = split_by_depth(spans)
+    misses = [Entity(s.start, s.end, s.label) for s in spans if s.effect is Effect.MISS]
     return Document(
         record.text,
-        entities=entities(Remainder.ENTITY),
+        entities=entities,
+        nested=nested,
         partial_labels=[
-            *(hint for hint in record.partial_labels if hint.weight),
-            *(PartialLabel(*extent) for extent in unknown_ranges(record, rulings)),
+            *(part for part in record.partial_labels if part.weight),
+            *(PartialLabel(*extent) for extent in unknown_ranges(record, spans)),
         ],
-        inexpressible=entities(Remainder.MISS) + earlier_misses,
+        inexpressible=sorted(misses) + record.inexpressible,
         boxes=[_upright(box, record, account) for box in record.boxes],
         group=record.group if policy.group is None else _group(record, policy.group),
         lang=record.lang,
         weak=record.weak,
         place=record.place,
-        lines={r.start: r.span.line for r in rulings if r.span.line},
+        lines={span.start: span.given.line for span in spans if span.given.line},
     )
 
 
@@ -138,14 +175,15 @@ def _upright(box: Box, record: Record, account: Account) -> Box:
         return box
     (x0, x1), (y0, y1) = sorted((box.x0, box.x1)), sorted((box.y0, box.y1))
     word, action = record.text[box.start : box.end], f"read as {x0} {y0} {x1} {y1}"
-    account.findings.append(
-        Finding(record.place, Outcome.REPAIRED, "", *box[:2], word, "swapped box corners", action)
+    cause = "swapped box corners"
+    account.rows.append(
+        AccountRow(record.place, Outcome.REPAIRED, "", *box[:2], word, cause, action)
     )
     return Box(box.start, box.end, x0, y0, x1, y1)
 
 
 def _group(record: Record, name: str) -> str:
-    fields = dict(record.fields)
+    fields = plain_keys(record.fields)
     for nested in (fields.get("meta"), fields.get("metadata")):
         if isinstance(nested, dict):
             fields |= plain_keys(nested)
@@ -165,7 +203,7 @@ def check_account(account: Account, policy: Policy) -> None:
     usable = account.total(Outcome.KEPT, Outcome.REPAIRED)
     if 100 * set_aside > policy.max_set_aside * (set_aside + usable):
         share = 100 * set_aside / (set_aside + usable)
-        problems = [found for found in account.findings if found.outcome is Outcome.SET_ASIDE]
+        problems = [row for row in account.rows if row.outcome is Outcome.SET_ASIDE]
         raise NersmithError(
             f"{set_aside:,} of {set_aside + usable:,} spans ({share:.1f}%) cannot be used, and the "
             f"limit is {policy.max_set_aside:g}%. The first are:\n"

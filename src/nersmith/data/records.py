@@ -1,27 +1,12 @@
 """Annotations as a file gives them, before any check."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from nersmith.data.documents import Box, Entity, PartialLabel
-from nersmith.errors import NersmithError
-
-
-class Place(NamedTuple):
-    file: str
-    number: int = 0  # from 1; 0 stands for the whole file
-    unit: str = "line"
-
-    def __str__(self) -> str:
-        return f"{self.file}, {self.unit} {self.number}" if self.number else self.file
-
-    def at(self, number: int) -> Place:
-        return Place(self.file, number, self.unit)
-
-    def error(self, message: str, kind: type[NersmithError] = NersmithError) -> NersmithError:
-        return kind(f"{self}: {message}")
+from nersmith.data.places import Place
 
 
 class Fault(StrEnum):
@@ -29,7 +14,9 @@ class Fault(StrEnum):
 
     DISCONTINUOUS = "it is made of separate pieces"
     NOT_FOUND = "its text does not occur as whole words"
+    NO_SUCH_WORDS = "it counts words that the text does not have"
     UNLABELLED = "it has no label"
+    REJECTED = "it was rejected in the annotation tool"
 
 
 @dataclass(slots=True)
@@ -50,20 +37,31 @@ class Record:
     partial_labels: list[PartialLabel] = field(default_factory=list)
     inexpressible: list[Entity] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
-    fields: Mapping[str, Any] = field(default_factory=dict)  # what a group can be named by
+    fields: Mapping[str, Any] = field(default_factory=dict)  # under their names as written
     group: str | None = None
     lang: str | None = None
-    tags: Sequence[str] = ()  # like `words`
-    words: list[tuple[int, int]] = field(default_factory=list)  # only if `ReadOptions.by_sentence`
+    # Each word's range and tag, only if `ReadOptions.by_sentence`.
+    words: list[tuple[int, int]] = field(default_factory=list)
+    tags: Sequence[str] = ()
     weak: bool = False
     # The offsets are the file's own, as annotation tools write them, and not computed by us.
     exported: bool = False
+    counting_stated: bool = False  # the user has said where the offsets start and end
+    tokenized: bool = False  # the spans lie on their author's token edges, so none is a slip
+    nests: bool = False  # its inner spans are meant, however few they are
     rejected: bool = False
-    unopened: bool = False  # the file itself shows that nobody has annotated this text
-    second_opinion: bool = False  # another annotator's version of the previous record
+    submitted: bool = False  # the file shows that somebody has finished annotating this text
+    unopened: bool = False  # the file shows that nobody has annotated this text
+    second_opinion: bool = False  # another annotator's version of a text that is read anyway
 
 
 def shorten(value: object, limit: int = 60) -> str:
     """A value quoted for a message: on one line, with no control characters."""
     shown = repr(value[: limit + 1] if isinstance(value, str) else value)
     return shown if len(shown) <= limit + 2 else f"{shown[:limit]}..."
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Names for a message, of which only the first are given if they are many."""
+    shown = [name if name.isprintable() else shorten(name) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))

@@ -1,10 +1,25 @@
-"""The rules for the spans of one text: repair what is provable, set aside the rest."""
+"""Where each span lies: repair what is provable, and set aside the rest."""
 
-from itertools import groupby, pairwise
+from collections import Counter
+from functools import cache
 
-from nersmith.data.account import Remainder, Ruling
+from nersmith.data.account import CheckedRecord, CheckedSpan, Effect
+from nersmith.data.affixes import Cut, Side, cut_at, shows_affixes, words_in
 from nersmith.data.edges import Edges
-from nersmith.data.records import Fault, shorten
+from nersmith.data.notes import Notes
+from nersmith.data.records import Fault, listed, shorten
+
+# More spans than this, and than this share, are too many to have slipped the same way.
+_MOST_SLIPS, _LARGEST_SHARE_OF_SLIPS = 10, 0.25
+_EFFECTS = {
+    Fault.NOT_FOUND: Effect.UNKNOWN_TEXT,
+    Fault.NO_SUCH_WORDS: Effect.UNKNOWN_TEXT,
+    Fault.DISCONTINUOUS: Effect.MISS,
+    Fault.UNLABELLED: Effect.UNKNOWN_WORDS,
+}
+
+type _Cuts = dict[Side, Cut | None]  # the sides on which a span's edge is inside a word
+type _Misfit = tuple[str, CheckedSpan, _Cuts]
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
@@ -27,86 +42,86 @@ def quotes_match(selected: str, quote: str) -> bool:
     )
 
 
-def repair_spans(text: str, rulings: list[Ruling]) -> None:
-    edges = Edges(text)
-    for ruling in rulings:
-        if ruling.stands:
-            _check_place(text, ruling)
-        if ruling.stands and not (ruling.start in edges and ruling.end in edges):
-            _check_edges(text, edges, ruling)
-    if len(rulings) > 1:
-        _resolve_overlaps(text, rulings)
+def cuts_of(text: str, edges: Edges, start: int, end: int) -> _Cuts:
+    sides = ((Side.START, start), (Side.END, end))
+    return {side: cut_at(text, edges, at, side) for side, at in sides if at not in edges}
 
 
-def _check_place(text: str, ruling: Ruling) -> None:
-    start, end, quote, fault = ruling.start, ruling.end, ruling.span.quote, ruling.span.fault
-    if fault is Fault.NOT_FOUND:
-        ruling.set_aside(Remainder.UNKNOWN_TEXT, fault)
+def repair_spans(corpora: list[list[CheckedRecord]], notes: Notes) -> None:
+    """Affixes that one corpus shows count in the others, which may be too small to show them."""
+    misfits = [_check_places(corpus) for corpus in corpora]
+    sizes = [sum(len(spans) for _, spans in corpus) for corpus in corpora]
+    words = cache(lambda: words_in(record.text for corpus in corpora for record, _ in corpus))
+    affixed = {
+        side
+        for side in Side
+        for found, size in zip(misfits, sizes, strict=True)
+        if shows_affixes(_cuts_on(side, found), size, words)
+    }
+    for found, size in zip(misfits, sizes, strict=True):
+        most = max(_MOST_SLIPS, _LARGEST_SHARE_OF_SLIPS * size)
+        frequent = {side for side in Side if len(_cuts_on(side, found)) > most}
+        for misfit in found:
+            _mend_edges(*misfit, affixed, frequent)
+    kept = [misfit for found in misfits for misfit in found if misfit[1].is_entity]
+    for side in Side:
+        if side in affixed and (affixes := Counter(cut.affix for cut in _cuts_on(side, kept))):
+            notes.add(
+                f"{affixes.total():,} span(s) {side} inside a word and are kept as annotated, "
+                f"since the data keeps leaving out these affixes: "
+                f"{listed(affix for affix, _ in affixes.most_common())}"
+            )
+
+
+def _cuts_on(side: Side, misfits: list[_Misfit]) -> list[Cut]:
+    return [cut for *_, cuts in misfits if (cut := cuts.get(side))]
+
+
+def _check_places(corpus: list[CheckedRecord]) -> list[_Misfit]:
+    """Check that each span selects text, and return those with an edge inside a word."""
+    misfits = []
+    for record, spans in corpus:
+        text, edges = record.text, None if record.tokenized else Edges(record.text)
+        for span in spans:
+            if span.is_entity:
+                _check_place(text, span)
+            if edges and span.is_entity and not (span.start in edges and span.end in edges):
+                misfits.append((text, span, cuts_of(text, edges, span.start, span.end)))
+    return misfits
+
+
+def _check_place(text: str, span: CheckedSpan) -> None:
+    start, end, quote, fault = span.start, span.end, span.given.quote, span.given.fault
+    if fault and _EFFECTS[fault] is Effect.UNKNOWN_TEXT:
+        span.set_aside(Effect.UNKNOWN_TEXT, fault)
     elif start >= end:
-        ruling.set_aside(Remainder.UNKNOWN_TEXT, "it does not end after its start")
+        span.set_aside(Effect.UNKNOWN_TEXT, "it does not end after its start")
     elif start < 0 or end > len(text):
-        ruling.set_aside(Remainder.UNKNOWN_TEXT, f"it is outside the text's {len(text)} characters")
-    elif fault is not None:
-        remainder = Remainder.MISS if fault is Fault.DISCONTINUOUS else Remainder.UNKNOWN_WORDS
-        ruling.set_aside(remainder, fault)
+        span.set_aside(Effect.UNKNOWN_TEXT, f"it is outside the text's {len(text)} characters")
+    elif fault:
+        span.set_aside(_EFFECTS[fault], fault)
     elif quote is not None and not quotes_match(text[start:end], quote):
-        ruling.set_aside(Remainder.UNKNOWN_TEXT, f"the file quotes it as {shorten(quote)}")
+        span.set_aside(Effect.UNKNOWN_TEXT, f"the file quotes it as {shorten(quote)}")
     elif text[start].isspace() or text[end - 1].isspace():
         start, end = trimmed(text, start, end)
         if start == end:
-            ruling.set_aside(Remainder.UNKNOWN_TEXT, "it selects only white space")
+            span.set_aside(Effect.UNKNOWN_TEXT, "it selects only white space")
         else:
-            ruling.move(start, end, "white space at its edge")
+            span.move(start, end, "white space at its edge")
 
 
-def _check_edges(text: str, edges: Edges, ruling: Ruling) -> None:
+def _mend_edges(
+    text: str, span: CheckedSpan, cuts: _Cuts, affixed: set[Side], frequent: set[Side]
+) -> None:
     """An edge may move out by one letter, unless moving it in by one would do as well."""
-    start, end = ruling.start, ruling.end
-    if start not in edges and text[start - 1].isalpha() and start + 1 not in edges:
-        start -= 1
-    if end not in edges and text[end].isalpha() and end - 1 not in edges:
-        end += 1
-    if start in edges and end in edges:
-        ruling.move(start, end, "one letter short of the word's edge")
-    else:
-        around = text[max(0, ruling.start - 12) : min(ruling.end, ruling.start + 40) + 12]
-        ruling.set_aside(
-            Remainder.MISS, f"it begins or ends inside a word, in {shorten(around, 70)}"
-        )
-
-
-def _resolve_overlaps(text: str, rulings: list[Ruling]) -> None:
-    def standing() -> list[Ruling]:
-        return [ruling for ruling in ordered if ruling.stands]
-
-    ordered = sorted(rulings, key=lambda ruling: (ruling.start, -ruling.end))
-    if all(one.end <= other.start for one, other in pairwise(standing())):
+    wrong = {side: cut for side, cut in cuts.items() if not (cut and side in affixed)}
+    slips = [cut for cut in wrong.values() if cut and len(cut.affix) == 1 < len(cut.stem)]
+    if len(slips) == len(wrong) and frequent.isdisjoint(wrong):
+        start, end = span.start - (Side.START in wrong), span.end + (Side.END in wrong)
+        span.move(start, end, "one letter short of the word's edge")
         return
-
-    furthest: dict[str, Ruling] = {}
-    for ruling in standing():
-        outer = furthest.get(ruling.label)
-        if outer is None or ruling.end > outer.end:
-            furthest[ruling.label] = ruling
-        elif (ruling.start, ruling.end) == (outer.start, outer.end):
-            ruling.merge("a duplicate of another span")
-        else:
-            ruling.merge(f"inside {outer.describe(text)}")
-
-    outermost: list[list[Ruling]] = []  # those of one extent together
-    for (_, end), same in groupby(standing(), lambda ruling: (ruling.start, ruling.end)):
-        if outermost and end <= outermost[-1][0].end:
-            for ruling in same:
-                ruling.set_aside(Remainder.MISS, f"nested in {outermost[-1][0].describe(text)}")
-        else:
-            outermost.append(list(same))
-    for rivals in outermost:
-        if len(rivals) > 1:
-            labels = " and ".join(ruling.label for ruling in rivals[:5])
-            for ruling in rivals:
-                ruling.set_aside(Remainder.UNKNOWN_WORDS, f"it is labelled both {labels}")
-    for (one, *_), (other, *_) in pairwise(outermost):
-        if one.end > other.start:
-            for ruling, crossed in ((one, other), (other, one)):
-                if ruling.stands:
-                    ruling.set_aside(Remainder.MISS, f"it crosses {crossed.describe(text)}")
+    around = text[max(0, span.start - 12) : min(span.end, span.start + 40) + 12]
+    cause = f"it begins or ends inside a word, in {shorten(around, 70)}"
+    if len(slips) == len(wrong):
+        cause += ", as too many do for a slip; parts of the data may count offsets differently"
+    span.set_aside(Effect.MISS, cause)

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable
 
-from nersmith.data.account import Remainder, Ruling
+from nersmith.data.account import CheckedSpan, Effect
 from nersmith.data.records import Record
 
 type Range = tuple[int, int]
 
 
-def unknown_ranges(record: Record, rulings: list[Ruling]) -> list[Range]:
-    """What set-aside spans, or the file itself, leave open, less the entities that stand."""
-    ranges = [(hint.start, hint.end) for hint in record.partial_labels if not hint.weight]
-    for ruling in rulings:
-        if ruling.remainder is Remainder.UNKNOWN_TEXT:
+def unknown_ranges(record: Record, spans: list[CheckedSpan]) -> list[Range]:
+    """What a set-aside span or the file itself leaves unknown, less the entities."""
+    ranges = [(part.start, part.end) for part in record.partial_labels if not part.weight]
+    for span in spans:
+        if span.effect is Effect.UNKNOWN_TEXT:
             ranges.append((0, len(record.text)))
-        elif ruling.remainder in (Remainder.UNKNOWN_WORDS, Remainder.MISS):
-            ranges.append((ruling.start, ruling.end))
+        elif span.effect in (Effect.UNKNOWN_WORDS, Effect.MISS):
+            ranges.append((span.start, span.end))
     if not ranges:
         return []
-    entities = [(ruling.start, ruling.end) for ruling in rulings if ruling.stands]
+    entities = [(span.start, span.end) for span in spans if span.is_entity]
     length = len(record.text)
     return _complement(merged([*_complement(merged(ranges), length), *entities]), length)
 

@@ -31,7 +31,4 @@ def mark_unopened(records: list[Record]) -> None:
             at_an_end or len(run) >= _SHARE_IF_IN_THE_MIDDLE * len(records)
         ):
             for record in run:
-                # Prodigy's answer and Label Studio's id prove that somebody submitted the text.
-                record.unopened = not (
-                    record.fields.get("answer") or record.fields.get("annotationid")
-                )
+                record.unopened = not record.submitted

@@ -7,7 +7,8 @@ from typing import Any
 
 from nersmith.data.account import Account
 from nersmith.data.documents import Document
-from nersmith.data.policy import Policy, apply_policy
+from nersmith.data.notes import Notes
+from nersmith.data.policy import Part, Policy, apply_policy
 from nersmith.errors import NersmithError
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.reading import read_records
@@ -23,11 +24,21 @@ class Loader:
 
     def load(self, inputs: Iterable[Path | Any]) -> tuple[list[Document], Account]:
         """Each input is a path or a DataFrame. Pass the account on to `check_account`."""
-        records = [read_records(data, self.options) for data in inputs]
+        return self.load_parts([inputs])[0]
+
+    def load_parts(
+        self, parts: Iterable[Iterable[Path | Any]]
+    ) -> list[tuple[list[Document], Account]]:
+        """Such as train, dev and test, which must agree on labels, affixes and nesting."""
+        notes = Notes()
+        return apply_policy([self._read(inputs, notes) for inputs in parts], self.policy, notes)
+
+    def _read(self, inputs: Iterable[Path | Any], notes: Notes) -> Part:
+        part = [read_records(data, self.options) for data in inputs]
         self._labels_seen.update(
-            span.label for listed in records for record in listed for span in record.spans
+            span.label.strip() for records in part for record in records for span in record.spans
         )
-        return apply_policy(records, self.policy)
+        return part
 
     def check_label_options(self) -> None:
         """After all is read: a label named in an option but found nowhere is a typing mistake."""

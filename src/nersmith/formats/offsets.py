@@ -46,7 +46,8 @@ def read_object(fields: dict[str, Any], place: Place) -> Parsed:
     if not lists and (odd := first(fields, SPAN_KEYS[:4])):
         expect(odd, list, place, "a list of entities")
     # Prodigy and Label Studio leave the list out when an annotator found nothing.
-    record.unopened = not lists and not first(fields, ("answer", "annotationid"))
+    record.submitted = bool(first(fields, ("answer", "annotationid")))
+    record.unopened = not lists and not record.submitted
     items: Any = next(filter(None, lists), [])
     if isinstance(items, dict) and isinstance(items.get("entities"), list):
         items = items["entities"]

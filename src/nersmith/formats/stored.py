@@ -50,6 +50,7 @@ def _records(documents: Iterable[Document], file: str) -> list[Record]:
             group=document.group,
             lang=document.lang,
             weak=document.weak,
+            tokenized=True,
         )
         for number, document in enumerate(documents, 1)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from nersmith.data.account import Account, Finding, Outcome
+from nersmith.data.account import Account, AccountRow, Outcome
 from nersmith.report.tables import ALL, Rows, write_csv
 
 
@@ -19,7 +19,7 @@ def account_rows(account: Account) -> Rows:
     ]
 
 
-def write_findings(findings: Iterable[Finding], path: Path) -> None:
+def write_account(account: Iterable[AccountRow], path: Path) -> None:
     header = ["file", "where", "outcome", "label", "start", "end", "text", "cause", "action"]
     rows = (
         (
@@ -27,6 +27,6 @@ def write_findings(findings: Iterable[Finding], path: Path) -> None:
             found.outcome, found.label, found.start, found.end, found.selected, found.cause,
             found.action,
         )
-        for found in findings
+        for found in account
     )  # fmt: skip
     write_csv(chain([header], rows), path)

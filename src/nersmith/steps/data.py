@@ -1,6 +1,6 @@
 """Read a step's data, and tell the user what became of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from nersmith.files import discard
 from nersmith.formats.loading import Loader
 from nersmith.formats.options import FORMATS, READING_OPTIONS, ReadOptions
 from nersmith.formats.texts import TextOptions, read_texts
-from nersmith.report.account import account_rows, write_findings
+from nersmith.report.account import account_rows, write_account
 from nersmith.steps.reporter import Reporter
 
 type Data = Path | Any  # or a DataFrame, or a list of tuples, records, Docs or texts
@@ -31,7 +31,7 @@ class Reader:
     ) -> dict[str, list[Document]]:
         """Read each list of inputs as one corpus. `account_file` is written even if that fails."""
         loader = Loader(self.options.reading, self.policy)
-        loaded = {part: loader.load(paths) for part, paths in inputs.items()}
+        loaded = dict(zip(inputs, loader.load_parts(inputs.values()), strict=True))
         loader.check_label_options()
         for part, (_, account) in loaded.items():
             names = ", ".join(
@@ -41,15 +41,17 @@ class Reader:
             for reason, count in account.left_out.items():
                 self.reporter.note(f"Left out: {count:,} text(s), {reason}")
             self.reporter.table(account_rows(account))
-        findings = [finding for _, account in loaded.values() for finding in account.findings]
+        accounts = [account for _, account in loaded.values()]
+        self._tell(dict.fromkeys(note for account in accounts for note in account.notes))
+        rows = [row for account in accounts for row in account.rows]
         if account_file is None:
-            self.reporter.warn(f"{finding}; {finding.action}" for finding in findings)
-        elif findings:
-            write_findings(findings, account_file)
+            self.reporter.warn(f"{row}; {row.action}" for row in rows)
+        elif rows:
+            write_account(rows, account_file)
             self.reporter.note(f"Each repair and problem is listed in {account_file}")
         else:
             discard(account_file)
-        for _, account in loaded.values():
+        for account in accounts:
             check_account(account, self.policy)
         return {part: documents for part, (documents, _) in loaded.items()}
 
@@ -81,6 +83,10 @@ class Reader:
             f"{name}: {len(kept):,} text(s); skipped {empty:,} empty and {repeated:,} repeated"
         )
         return list(kept.values())
+
+    def _tell(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.reporter.note(note)
 
 
 def make_reader(reporter: Reporter, **options: Any) -> Reader:
