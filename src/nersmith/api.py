@@ -7,28 +7,28 @@ the commands' options for reading it, such as `encoding="cp1252"` or `rename={"D
 import logging
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from nersmith.cli.console import Console
-from nersmith.data.docbin import annotate
 from nersmith.errors import NersmithError
 from nersmith.evaluation.evaluate import Evaluation
-from nersmith.model.folder import BEST, load_pipeline
-from nersmith.packaging import wheel
-from nersmith.prediction.workers import Work, tag_all
+from nersmith.keywords import naming_keywords, with_keywords
+from nersmith.model.folder import BEST, load_pipeline, load_tagger
+from nersmith.prediction.workers import Work, in_batches
 from nersmith.prediction.writers import entity_rows
 from nersmith.runtime.streaming import Tagger
 from nersmith.steps import evaluate as evaluate_step
-from nersmith.steps import train as train_step
-from nersmith.steps.data import Data, Reader, check_language, make_reader
+from nersmith.steps.console import Console
+from nersmith.steps.data import Data, Reader, make_reader
+from nersmith.steps.language import language_of
 from nersmith.steps.predict import texts_for
 from nersmith.steps.reporter import Reporter
-from nersmith.terms.labelling import blank
-from nersmith.training.run import make_recipe
+from nersmith.steps.sources import RAW_WORDS, Sources
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
 
 type PathLike = str | os.PathLike[str]
 type Model = Language | PathLike
@@ -39,29 +39,40 @@ _LOGGER.addHandler(logging.NullHandler())
 
 class _Logged(Reporter):
     def note(self, message: str) -> None:
-        _LOGGER.info(message)
+        _LOGGER.info(with_keywords(message))
 
     def warn(self, messages: Iterable[str]) -> None:
         for message in messages:
-            _LOGGER.warning(message)
+            _LOGGER.warning(with_keywords(message))
 
 
-def read(data: Data, *, lang: str = "en", verbose: bool = False, **reading: Any) -> list[Doc]:
+@naming_keywords
+def read(
+    data: Data, *, lang: str | None = None, verbose: bool = False, **reading: Any
+) -> list[Doc]:
     """Annotations in any supported format, checked and repaired, as Docs with `ents`."""
-    check_language(lang)
-    nlp = blank(lang)
-    documents = _reader(verbose, reading).annotated({"data": [_data(data)]}, None)["data"]
-    return [annotate(nlp.make_doc(document.text), document) for document in documents]
+    from nersmith.data.docbin import annotated_doc
+    from nersmith.runtime.tokenizer import blank
+
+    documents = _reader(verbose, reading).annotated({"data": _several(data)}, None)["data"]
+    lang = language_of(documents, lang)
+    nlp = blank(lang or "en")
+    return [annotated_doc(nlp, replace(document, lang=lang)) for document in documents]
 
 
+@naming_keywords
 def train(
-    data: Data,
+    data: Data | None,
     output: PathLike,
     *,
     dev: Data | None = None,
     config: PathLike | None = None,
     terms: PathLike | Mapping[str, Iterable[str]] | None = None,
     rules_first: bool = False,
+    texts: Data | None = None,
+    teacher: Model | None = None,
+    raw_words: int = RAW_WORDS,
+    test: Data | None = None,
     base: Model | None = None,
     lang: str | None = None,
     seed: int | None = None,
@@ -71,19 +82,31 @@ def train(
     **reading: Any,
 ) -> Language:
     """Write `output`/model-best, and return it loaded."""
-    train_step.train(
-        _data(data),
-        Path(output),
-        make_recipe(os.fspath(config) if config else None, lang, seed, gpu_id, overrides or {}),
-        _reader(verbose, reading),
+    from nersmith.steps import summary
+    from nersmith.steps import train as train_step
+    from nersmith.training.recipe import make_recipe
+
+    sources = Sources(
+        data=_several(data),
         dev=_data(dev),
-        terms=[] if terms is None else [_data(terms)],
+        test=_data(test),
+        terms=_several(terms),
         rules_first=rules_first,
+        texts=[] if texts is None else [_data(texts)],
+        raw_words=raw_words,
+        teacher=None if teacher is None else _folder(teacher),
         base=None if base is None else _folder(base),
+        may_replace_base=not isinstance(base, str | os.PathLike),  # the caller still has it
     )
+    recipe = make_recipe(os.fspath(config) if config else None, lang, seed, gpu_id, overrides or {})
+    reader = _reader(verbose, reading)
+    trained = train_step.train(sources, Path(output), recipe, reader)
+    if verbose:
+        summary.summarise(trained, reader.reporter)
     return load_pipeline(Path(output, BEST).resolve())
 
 
+@naming_keywords
 def evaluate(
     model: Model,
     data: Data,
@@ -98,44 +121,48 @@ def evaluate(
 ) -> Evaluation:
     """The result has `metrics`, as in metrics.json, and `to_frame()`. Files need an `output`."""
     return evaluate_step.evaluate(
-        _loaded(model),
+        _tagger(model),
         _data(data),
         None if output is None else Path(output),
         _reader(verbose, reading),
-        folder=None if isinstance(model, Language) else Path(model),
+        for_card=isinstance(model, str | os.PathLike),
         train=_data(train),
-        other=None if compare is None else _loaded(compare),
+        other=None if compare is None else _tagger(compare),
         colours=colors or {},
         quotes=quote_texts,
     )
 
 
+@naming_keywords
 def predict(model: Model, texts: Data, *, processes: int = 1, **reading: Any) -> Any:
     """A pandas DataFrame with a row for each entity, and an empty one for a text that has none."""
     from pandas import DataFrame
 
-    nlp, reader = _loaded(model), _reader(False, reading)
+    tagger, reader = _tagger(model), _reader(False, reading)
 
     def sound(text: Any) -> Any:
         if text.problem:
             raise text.problem
         return text
 
-    batches = tag_all(
-        Work(Tagger(nlp)), map(sound, texts_for(nlp, _data(texts), reader)), processes
+    batches = in_batches(
+        Work(tagger), map(sound, texts_for(tagger, _data(texts), reader)), processes
     )
     return DataFrame(entity_rows(batches, reader.options.required)).convert_dtypes()
 
 
-def package(model: Model, output: PathLike, *, name: str, version: str) -> Path:
+@naming_keywords
+def package(
+    model: Model, output: PathLike, *, name: str, version: str, public_text: bool = False
+) -> Path:
     """Build the wheel, check it, and return its path. A loaded model is packaged as it is now."""
-    return wheel.package(
-        _loaded(model),
-        Path(output),
-        name=name,
-        version=version,
-        folder=None if isinstance(model, Language) else Path(model),
-    )
+    from nersmith.packaging import wheel
+
+    nlp = load_pipeline(os.fspath(model)) if isinstance(model, str | os.PathLike) else model
+    built = wheel.package(nlp, Path(output), name=name, version=version, public_text=public_text)
+    if built.earlier:
+        _LOGGER.warning(wheel.about_earlier(built.wheel, built.earlier))
+    return built.wheel
 
 
 def _reader(verbose: bool, options: Mapping[str, Any]) -> Reader:
@@ -146,15 +173,28 @@ def _data(data: Data) -> Data:
     return Path(data) if isinstance(data, str | os.PathLike) else data
 
 
-def _loaded(model: Model) -> Language:
-    return model if isinstance(model, Language) else load_pipeline(os.fspath(model))
+def _several(data: Data | None) -> list[Data]:
+    """A list of Path objects stands for several files. Any other list is the data itself."""
+    if (
+        isinstance(data, list | tuple)
+        and data
+        and all(isinstance(one, os.PathLike) for one in data)
+    ):
+        return list(map(Path, data))
+    return [] if data is None else [_data(data)]
+
+
+def _tagger(model: Model) -> Tagger:
+    return (
+        load_tagger(os.fspath(model)) if isinstance(model, str | os.PathLike) else Tagger.of(model)
+    )
 
 
 def _folder(model: Model) -> str:
-    if not isinstance(model, Language):
+    if isinstance(model, str | os.PathLike):
         return os.fspath(model)
     if model.path is None:
         raise NersmithError(
-            "The base has never been saved. Save it with nlp.to_disk, and name that folder."
+            "That model has never been saved. Save it with nlp.to_disk, and name that folder."
         )
     return str(model.path)

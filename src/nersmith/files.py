@@ -79,6 +79,14 @@ def discard(target: Path) -> None:
         _record(target, None)
 
 
+def set_aside(file: Path, place: Path) -> None:
+    """Move a file, whoever wrote it, so that an output can have its name."""
+    place.parent.mkdir(parents=True, exist_ok=True)
+    if place.exists() and sha256(place) != sha256(file):
+        raise NersmithError(f"{file} is in the way, and so is {place}. Move one of them.")
+    file.replace(place)
+
+
 def free_name(target: Path) -> Path:
     """`target`, or if that may not be replaced, the same with a number."""
     names = (target.with_stem(f"{target.stem}-{n}") if n > 1 else target for n in count(1))

@@ -2,28 +2,32 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import regex
 import srsly
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from nersmith import api
-from nersmith.cli.console import Console
-from nersmith.data.docbin import make_doc
 from nersmith.data.documents import Document, Entity
 from nersmith.data.records import Record
 from nersmith.errors import NersmithError
-from nersmith.evaluation.comparison import Prediction, compare, predictions_of
+from nersmith.evaluation.comparison import compare
 from nersmith.evaluation.scores import score
 from nersmith.files import replacing
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.reading import read_records
-from nersmith.model.folder import BEST, META_KEY, load_pipeline
-from nersmith.runtime.layout import page
+from nersmith.formats.sentences import _joined as join_words
+from nersmith.keywords import naming_keywords
+from nersmith.model.folder import BEST, load_pipeline
+from nersmith.model.meta import Provenance, record
+from nersmith.runtime.boxes import SCALE, make_page
+from nersmith.runtime.predictions import Page, Prediction, by_depth
+from nersmith.runtime.streaming import Tagger
+from nersmith.runtime.token_rules import UNSPACED_SCRIPTS, any_of
+from nersmith.steps.console import Console
 
 _SETTINGS = {
     "learning_rate": "training.optimizer.learn_rate",
@@ -32,11 +36,15 @@ _SETTINGS = {
 }
 _ALWAYS_ON = ("evaluate_during_training", "reprocess_input_data")
 _OTHER_SETTINGS = ("labels_list", "output_dir", "overwrite_output_dir", "silent")
+_CHARACTER = any_of(*UNSPACED_SCRIPTS)
+# Text in a script without spaces has a word a character.
+_WORD = regex.compile(rf"(?={_CHARACTER})\X|(?:(?!{_CHARACTER})\S)+")
+
 type Words = list[tuple[int, int]]
 
 
 class NERModel:
-    """`model_type` is "fast", "layoutlm", or any other name for a transformer.
+    """`model_type` is "fast", "accurate", "layoutlm", or any other name for a transformer.
 
     `model_name` is the encoder, on the hub or in a folder, or the output of an earlier training.
     """
@@ -54,14 +62,17 @@ class NERModel:
         self.args = _checked(args, others)
         self._labels = list(labels or self.args.get("labels_list") or ())
         self._gpu_id = max(0, cuda_device) if use_cuda else -1
-        self._config = {"fast": "fast", "layoutlm": "layout"}.get(model_type, "transformer")
+        self._config = {"fast": "fast", "accurate": "accurate", "layoutlm": "layout"}.get(
+            model_type, "transformer"
+        )
         self._encoder = model_name and os.fspath(model_name)
         self.nlp: Language | None = None
         for folder in (Path(model_name, BEST), Path(model_name)) if model_name else ():
             if self.nlp is None and (folder / "meta.json").is_file():
                 self.nlp, self._encoder = load_pipeline(folder), None
-                self._labels = self._labels or self.nlp.meta.get(META_KEY, {}).get("tags", [])
+                self._labels = self._labels or Provenance.of(self.nlp.meta).tags
 
+    @naming_keywords
     def train_model(
         self,
         train_data: Any,
@@ -90,7 +101,7 @@ class NERModel:
             setting: self.args[name] for name, setting in _SETTINGS.items() if name in self.args
         }
         if "num_train_epochs" in self.args:
-            overrides["training.max_steps.least"] = 1
+            overrides |= {"training.max_steps.least": 1, "training.max_steps.most": 2**31}
         if self._encoder:
             overrides["paths.word_table" if self._config == "fast" else "paths.encoder"] = (
                 self._encoder
@@ -106,21 +117,21 @@ class NERModel:
             overrides=overrides,
             verbose=verbose and show_running_loss and not self.args.get("silent"),
         )
-        self.nlp.meta[META_KEY]["tags"] = self._labels
+        record(self.nlp.meta, tags=self._labels)
         with replacing(output / BEST / "meta.json") as draft:
             srsly.write_json(draft, self.nlp.meta)
-        history = self.nlp.meta[META_KEY]["history"]
+        history = Provenance.of(self.nlp.meta).history
         names = {"global_step": "step", "train_loss": "loss", "f1_score": "dev_f"}
-        return history[-1]["step"], {
-            name: [row[key] for row in history] for name, key in names.items()
+        return history[-1].step, {
+            name: [getattr(row, key) for row in history] for name, key in names.items()
         }
 
+    @naming_keywords
     def eval_model(
         self, eval_data: Any, *, verbose: bool = False, silent: bool = False, **others: Any
     ) -> tuple[dict[str, float], list[list[float | None]], list[list[str]]]:
         """The scores, then for each sentence its words' probabilities, then their tags."""
         _checked(None, others)
-        nlp = self._trained()
         records = _sentences(eval_data)
         documents = [
             Document(
@@ -132,7 +143,7 @@ class NERModel:
             for record in records
         ]
         words = [record.words for record in records]
-        found = self._find((make_doc(nlp, document) for document in documents), words)
+        found = self._find([document.page for document in documents], words)
         in_characters = (
             [one._replace(start=edges[one.start][0], end=edges[one.end - 1][1]) for one in listed]
             for listed, edges in zip(found, words, strict=True)
@@ -148,6 +159,7 @@ class NERModel:
         tagged = [self._tag(listed, len(edges)) for listed, edges in zip(found, words, strict=True)]
         return results, [chances for _, chances in tagged], [tags for tags, _ in tagged]
 
+    @naming_keywords
     def predict(
         self, to_predict: Sequence[Any], split_on_space: bool = True
     ) -> tuple[list[list[dict[str, str]]], list[list[dict[str, float | None]]]]:
@@ -157,8 +169,7 @@ class NERModel:
         """
         if isinstance(to_predict, str):
             raise NersmithError("predict takes a list of texts. Put the text in a list.")
-        nlp = self._trained()
-        sentences, docs = [], []
+        sentences, pages, edges = [], [], []
         for item in to_predict:
             has_boxes = (
                 not isinstance(item, str) and len(item) == 5 and not isinstance(item[1], str)
@@ -166,13 +177,20 @@ class NERModel:
             text = item[0] if has_boxes else item
             if isinstance(text, str) != split_on_space:
                 raise NersmithError("Give texts, or else lists of words and split_on_space=False.")
-            sentences.append(words := text.split() if split_on_space else list(map(str, text)))
-            docs.append(
-                page(nlp, words, list(zip(*item[1:], strict=True)))
-                if has_boxes
-                else nlp.make_doc(" ".join(words))
-            )
-        found = self._find(docs, [_edges(words) for words in sentences])
+            if has_boxes:
+                words = text.split() if split_on_space else list(map(str, text))
+                pages.append(make_page(words, list(zip(*item[1:], strict=True)), (SCALE, SCALE)))
+                starts = [box[0] for box in pages[-1].boxes]
+            elif split_on_space:
+                matches = list(_WORD.finditer(text))
+                words, starts = [one[0] for one in matches], [one.start() for one in matches]
+                pages.append(Page(text))
+            else:
+                joined, starts = join_words(words := list(map(str, text)))
+                pages.append(Page(joined))
+            sentences.append(words)
+            edges.append([(at, at + len(word)) for at, word in zip(starts, words, strict=False)])
+        found = self._find(pages, edges)
         tagged = [
             self._tag(listed, len(words)) for listed, words in zip(found, sentences, strict=True)
         ]
@@ -190,12 +208,12 @@ class NERModel:
             raise NersmithError("The model is not trained yet. Call train_model first.")
         return self.nlp
 
-    def _find(self, docs: Iterable[Doc], words: list[Words]) -> list[list[Prediction]]:
+    def _find(self, pages: list[Page], words: list[Words]) -> list[list[Prediction]]:
         """The entities, counted in the caller's words. A word belongs to the first in it."""
         results = []
-        for doc, edges in zip(self._trained().pipe(docs), words, strict=True):
+        for listed, edges in zip(Tagger.of(self._trained()).predictions(pages), words, strict=True):
             starts, found, free = [start for start, _ in edges], [], 0
-            for one in predictions_of(doc):
+            for one in by_depth(listed)[0]:
                 first, last = (
                     max(free, bisect_right(starts, one.start) - 1),
                     bisect_right(starts, one.end - 1),
@@ -215,7 +233,7 @@ class NERModel:
         )
         tags: list[str] = ["O"] * length
         chances: list[float | None] = [None] * length
-        for first, last, label, chance, _ in found:
+        for first, last, label, chance, *_ in found:
             prefixes = (
                 [single] if last - first == 1 else [begin, *[inside] * (last - first - 2), end]
             )
@@ -253,8 +271,3 @@ def _tags_in(data: Any) -> list[str]:
 
 def _label(tag: str) -> str:
     return tag[2:] if tag[:2] in ("B-", "I-", "E-", "S-", "L-", "U-") else tag
-
-
-def _edges(words: Sequence[str]) -> Words:
-    starts = accumulate((len(word) + 1 for word in words), initial=0)
-    return [(start, start + len(word)) for start, word in zip(starts, words, strict=False)]

@@ -30,9 +30,11 @@ def with_entities(
 
     # Spark sends this function by value, so it must refer to nothing in this package.
     def tag(batches: Iterator[Series]) -> Iterator[Series]:
+        import os
         from importlib import import_module
         from importlib.util import find_spec
 
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # a wheel of an earlier release does not set it
         has_own_code = name.isidentifier() and find_spec(name) and find_spec(f"{name}.runtime")
         streaming = import_module(f"{name if has_own_code else 'nersmith'}.runtime.streaming")
         tagger = streaming.load_tagger(name)

@@ -7,6 +7,7 @@ import argparse
 import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,11 +26,14 @@ from nersmith.cli import (
     new,
     package,
     predict,
+    prepare,
+    stamp,
     train,
 )
 from nersmith.cli.arguments import split_overrides, unquoted
 from nersmith.cli.console import fail
 from nersmith.errors import NersmithError
+from nersmith.runtime.errors import TaggingError
 
 COMMANDS = {
     "convert": convert,
@@ -43,6 +47,8 @@ COMMANDS = {
     "new": new,
     "device": device,
     "fetch": fetch,
+    "stamp": stamp,
+    "prepare": prepare,
     "finish": finish,
     "check": check,
 }
@@ -76,12 +82,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     words = [unquoted(word) for word in (sys.argv[1:] if arguments is None else arguments)]
     overrides: dict[str, object] = {}
-    if words[:1] in (["train"], ["crossval"], ["audit"]):
+    if words[:1] in (["train"], ["crossval"], ["audit"], ["prepare"]):
         words, overrides = split_overrides(words)
     options = build_parser().parse_args(words, argparse.Namespace(overrides=overrides))
     try:
         COMMANDS[options.command].run(options)
-    except NersmithError as error:
+    except (NersmithError, TaggingError) as error:
         fail(str(error))
     except BrokenPipeError:  # as when the output goes to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -95,6 +101,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def launch(*command: str) -> None:
     """Run the process's arguments as a command, after `command` if one is given."""
     gc.set_threshold(100_000)  # or importing spaCy, and reading a corpus, spend a fifth collecting
+    # Otherwise it would end the process at once, and leave scratch folders and helpers behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     status = 1
 
     @atexit.register  # first, so that it runs after the libraries' own clean-up

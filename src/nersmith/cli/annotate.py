@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from nersmith.cli import console, reading
-from nersmith.errors import NersmithError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,20 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from dataclasses import replace
+    from nersmith.steps.annotate import annotate_file
 
-    from nersmith.data.docbin import write_docbin
-    from nersmith.steps.annotate import TERMS_REPORT, annotate, read_glossary
-    from nersmith.steps.data import protect_inputs
-    from nersmith.terms.labelling import Labeller, blank
-
-    if options.output.suffix != ".spacy":
-        raise NersmithError(f"--output must name a .spacy file, not {options.output}.")
-    protect_inputs([options.texts, *options.terms], [options.output])
     reader = reading.reader_from(options)
-    labeller = Labeller(read_glossary(options.terms, options.lang, reader), blank(options.lang))
-    texts = reader.texts(options.texts)
-    report = options.output.with_suffix(f".{TERMS_REPORT}")
-    documents = annotate(texts, labeller, report, reader.reporter)
-    write_docbin((replace(item, lang=options.lang) for item in documents), options.output)
-    console.good(f"Wrote {len(texts):,} document(s) to {options.output}")
+    count = annotate_file(options.texts, options.terms, options.output, options.lang, reader)
+    console.good(f"Wrote {count:,} document(s) to {options.output}")

@@ -5,10 +5,13 @@ import json
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nersmith.steps.sources import RAW_WORDS
+
 if TYPE_CHECKING:
-    from nersmith.training.run import Recipe
+    from nersmith.training.recipe import Recipe
 
 _OVERRIDE = re.compile(r"--(\w+(?:\.[\w@-]+)+)(?:=(.*))?", re.DOTALL)
 
@@ -39,10 +42,35 @@ def split_overrides(words: list[str]) -> tuple[list[str], dict[str, Any]]:
 
 def add_training_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--config", help="fast (the default), transformer, layout, stock, or a file")
+    add("--config", help="fast (the default), accurate, transformer, layout, stock, or a file")
     add("--lang", help="a spaCy language code (default: as converted, else the config's)")
     add("--seed", type=seed, help="of the split and of training (default: 0)")
     add("--gpu-id", type=int, default=-1, help="the GPU to train on (default: none)")
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    """An empty value is none, since project.yml cannot leave an option out."""
+    add = parser.add_argument
+    add("--terms", type=optional_path, action="append", default=[],
+        help="a term list, with which DATA may be plain texts; can be repeated")  # fmt: skip
+    add("--texts", type=optional_path, action="append", default=[], metavar="RAW",
+        help="unlabelled texts, which a teacher labels for the model; can be repeated")  # fmt: skip
+    add("--teacher", metavar="MODEL", help="any spaCy pipeline (default: train an accurate model)")
+    add("--raw-words", type=count(1), default=RAW_WORDS, metavar="N",
+        help=f"how many words of raw text to use (default: {RAW_WORDS})")  # fmt: skip
+
+
+def sources_from(options: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "terms": [path for path in options.terms if path],
+        "texts": [path for path in options.texts if path],
+        "teacher": options.teacher or None,
+        "raw_words": options.raw_words,
+    }
+
+
+def optional_path(text: str) -> Path | None:
+    return Path(text) if text else None
 
 
 def add_display_options(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +81,7 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
 
 
 def recipe_from(options: argparse.Namespace) -> Recipe:
-    from nersmith.training.run import make_recipe
+    from nersmith.training.recipe import make_recipe
 
     return make_recipe(
         options.config, options.lang, options.seed, options.gpu_id, options.overrides

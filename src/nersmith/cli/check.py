@@ -1,39 +1,31 @@
-"""Fail if a model does not come from the current corpus and config."""
+"""Fail if a model does not come from the current data and config, or is below the gate."""
 
 import argparse
-from importlib.metadata import version
 from pathlib import Path
 
-from nersmith.cli.arguments import probability
-from nersmith.errors import NersmithError
-from nersmith.files import sha256
-from nersmith.model.folder import EVALUATION, META_KEY, check_gate, read_json
+from nersmith.cli.arguments import optional_path, probability
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL")
-    add("--corpus", type=Path, required=True, help="the folder of train.spacy and dev.spacy")
-    add("--config", type=Path, required=True)
-    add("--seed", type=int, required=True)
-    add("--staging", type=Path, required=True, help="which exists only until training finishes")
-    add("--min-f1", type=probability, default=0, help="also fail if `evaluate` found less")
+    add("--data", type=optional_path, nargs="*", default=[], help="files that it must come from")
+    add("--corpus", type=Path, help="the folder of test.spacy")
+    add("--config", type=Path)
+    add("--seed", type=int)
+    add("--staging", type=Path, help="which exists only until training finishes")
+    add("--min-f1", type=probability, default=0, help="also fail if `evaluate` found less there")
 
 
 def run(options: argparse.Namespace) -> None:
-    made = (read_json(options.model, "meta.json") or {}).get(META_KEY, {})
-    if options.staging.exists() or "data" not in made:
-        reason = "the latest training did not finish"
-    elif any(
-        sha256(options.corpus / f"{part}.spacy") != data["sha256"]
-        for part, data in made["data"].items()
-    ):
-        reason = f"the data in {options.corpus} has changed since"
-    elif (sha256(options.config), options.seed) != (made["config_sha256"], made["seed"]):
-        reason = "the config or the seed has changed since"
-    elif made["versions"]["nersmith"] != version("nersmith"):
-        reason = "nersmith has been upgraded since, so add --force"
-    else:
-        check_gate(read_json(options.model, EVALUATION), options.min_f1)
-        return
-    raise NersmithError(f"{options.model} is out of date: {reason}. Run the train step again.")
+    from nersmith.steps.check import check
+
+    check(
+        options.model,
+        data=[path for path in options.data if path],
+        config=options.config,
+        seed=options.seed,
+        staging=options.staging,
+        test=options.corpus and options.corpus / "test.spacy",
+        least_f1=options.min_f1,
+    )

@@ -1,55 +1,17 @@
-"""Messages, tables and progress in the terminal."""
+"""How a command ends."""
 
 import sys
-from collections.abc import Iterable
-from typing import IO, Any, NoReturn
+from typing import NoReturn
 
-from wasabi import Printer, table
+from nersmith.steps.console import Console, printable, printer
 
-from nersmith.steps.reporter import Reporter
-
-
-def _printable(text: str) -> str:
-    """Control characters in users' data must not drive the terminal."""
-    return "".join(
-        char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text
-    )
-
-
-def _printer() -> Printer:
-    return Printer(no_print=True, pretty=sys.stdout.isatty())
+__all__ = ["Console", "fail", "good"]
 
 
 def good(message: str) -> None:
-    print(_printer().good(_printable(message)))
+    print(printer().good(printable(message)))
 
 
 def fail(message: str, status: int = 1) -> NoReturn:
-    print(f"Error: {_printable(message)}", file=sys.stderr)
+    print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(status)
-
-
-class Console(Reporter):
-    @property
-    def log(self) -> IO[str]:
-        return sys.stdout
-
-    def note(self, message: str) -> None:
-        print(_printable(message))
-
-    def warn(self, messages: Iterable[str]) -> None:
-        for message in messages:
-            super().warn([message])
-            print(_printer().warn(f"Warning: {_printable(message)}"))
-
-    def table(self, rows: list[list[str]]) -> None:
-        header, *body = ([_printable(cell) for cell in row] for row in rows)
-        aligns: Any = ["l", *"r" * (len(header) - 1)]
-        print(table(body, header=header, divider=True, aligns=aligns, max_col=60))
-
-    def track[Item](self, items: Iterable[Item], doing: str) -> Iterable[Item]:
-        """A bar with the time left, once the work has taken a few seconds."""
-        from tqdm import tqdm
-
-        interval = 0.2 if sys.stderr.isatty() else 15
-        return tqdm(items, doing, unit="", delay=3, mininterval=interval, miniters=1, leave=False)

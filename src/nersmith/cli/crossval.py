@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> None:
 
     recipe, reader = arguments.recipe_from(options), reading.reader_from(options)
     metrics = crossval(options.data, options.output, recipe, reader, options.folds)
-    reader.reporter.table(score_rows(metrics))
+    reader.reporter.table(score_rows(metrics, metrics["basis"]))
     reader.reporter.table(curve_rows(metrics["learning_curve"]))
     reader.reporter.note(metrics["advice"])
     console.good(f"Wrote {options.output / 'report.html'} and metrics.json")

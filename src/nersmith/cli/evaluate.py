@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from nersmith.cli import arguments, console, reading
+from nersmith.errors import NersmithError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,32 +23,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.model.folder import check_gate, load_pipeline
+    from nersmith.model.folder import load_tagger
+    from nersmith.model.scores import check_gate
     from nersmith.report import remarks, tables
     from nersmith.steps.evaluate import evaluate
     from nersmith.steps.predict import load_for_tagging
 
-    nlp, reader = (
+    if options.min_f1 and options.gpu_id >= 0:
+        raise NersmithError("--min-f1 is for the network that ships, on a CPU. Leave out --gpu-id.")
+    tagger, reader = (
         load_for_tagging(options.model, options.threshold, options.gpu_id),
         reading.reader_from(options),
     )
     metrics = evaluate(
-        nlp,
+        tagger,
         options.data,
         options.output,
         reader,
-        folder=Path(options.model) if options.threshold is None else None,
+        for_card=options.threshold is None and options.gpu_id < 0,
         train=options.train,
-        other=load_pipeline(options.compare) if options.compare else None,
+        other=load_tagger(options.compare) if options.compare else None,
         colours=dict(options.color),
         quotes=not options.no_text,
     ).metrics
     reporter = reader.reporter
-    reporter.table(tables.score_rows(metrics))
-    if "parts" in metrics:
-        reporter.table(tables.part_rows(metrics["parts"]))
-    if "comparison" in metrics:
-        reporter.table(tables.comparison_rows(metrics["comparison"]))
+    reporter.table(tables.score_rows(metrics, metrics["basis"]))
+    for _, rows in tables.further_tables(metrics):
+        reporter.table(rows)
+    if options.gpu_id >= 0:
+        reporter.note(
+            "These scores are of the network before it is exported, so the card omits them."
+        )
     reporter.note("\n".join(remarks.remarks(metrics)))
     reporter.warn(remarks.cautions(metrics))
     console.good(f"Wrote {options.output / 'report.html'}, metrics.json and labels.csv")

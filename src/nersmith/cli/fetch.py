@@ -1,4 +1,4 @@
-"""Download the pretrained word tables into a folder, to carry to a machine with no network."""
+"""Download what training needs into a folder, to carry to a machine with no network."""
 
 import argparse
 from pathlib import Path
@@ -13,11 +13,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="a model on the Hugging Face hub; can be repeated (default: the config's)",
     )
+    parser.add_argument("--encoder", help="likewise (default: the config's)")
+    parser.add_argument(
+        "--config", help="fast (the default); accurate, which --texts needs too; ..."
+    )
+    parser.add_argument("--lang", default="en", help="a spaCy language code (default: en)")
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.training.bilstm import word_table
+    from nersmith.steps.fetch import fetch
 
-    tables = word_table.load_word_tables(options.table or word_table.DEFAULT_TABLES)
-    word_table.save_word_tables(tables, options.output)
-    console.good(f"Wrote {options.output}. Train with --{word_table.SETTING} {options.output}")
+    settings = fetch(
+        options.output,
+        config=options.config,
+        lang=options.lang,
+        tables=options.table,
+        encoder=options.encoder,
+    )
+    given = " ".join(f"--{setting} {options.output}" for setting in settings)
+    console.good(f"Wrote {options.output}. Train with {given}")

@@ -2,31 +2,43 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from nersmith.cli import console
-from nersmith.model.folder import BEST, META_KEY
+from nersmith.cli import arguments, console, reading
+
+if TYPE_CHECKING:
+    from nersmith.steps.train import Trained
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("staging", type=Path, metavar="STAGING", help="where `spacy train` wrote")
     parser.add_argument("--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--config", type=Path, required=True, help="the file it was trained with")
+    parser.add_argument("--annotations", type=Path, help="the training data before `prepare`")
+    parser.add_argument("--gpu-id", type=int, default=-1, help="for cross-validation")
+    arguments.add_source_options(parser)
+    reading.add_text_options(parser, alone=True)
 
 
 def run(options: argparse.Namespace) -> None:
-    from nersmith.training.finish import finish
+    from nersmith.steps.staged import finish_staged
 
-    report_finished(finish(options.staging, options.output, options.config), options.output)
+    sources = arguments.sources_from(options)
+    trained = finish_staged(
+        options.staging,
+        options.output,
+        options.config,
+        reading.reader_from(options),
+        annotations=options.annotations,
+        terms=sources["terms"],
+        teacher=sources["teacher"],
+        gpu_id=options.gpu_id,
+    )
+    report_finished(trained)
 
 
-def report_finished(meta: dict[str, Any], output: Path) -> None:
-    from nersmith.report.remarks import AGREEMENT, about_held_out_terms
-    from nersmith.report.tables import score_rows
+def report_finished(trained: Trained) -> None:
+    from nersmith.steps.summary import summarise
 
-    reporter, made = console.Console(), meta[META_KEY]
-    reporter.note(AGREEMENT if made["basis"] == "agreement" else "Scores on the dev data:")
-    reporter.table(score_rows(meta["performance"]))
-    if "held_out_terms" in made:
-        reporter.note(about_held_out_terms(made["held_out_terms"]))
-    console.good(f"The model is in {output / BEST}")
+    console.good(f"The model is in {trained.folder}")
+    summarise(trained, console.Console())

@@ -13,6 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, required=True, metavar="DIR")
     add("--name", required=True, help='after installing, spacy.load("en_NAME") loads the model')
     add("--version", required=True, help="such as 1.0.0")
+    add("--public-text", action="store_true",
+        help="state that an older model was trained only on public text")  # fmt: skip
+    add("--test", type=Path, help="the file whose scores the card gives (default: the largest)")
     add("--three-part-version", action="store_true", help=argparse.SUPPRESS)
 
 
@@ -23,15 +26,19 @@ def run(options: argparse.Namespace) -> None:
             "`spacy project run` reads two parts as a number, which turns 1.10 into 1.1."
         )
     from nersmith.model.folder import load_pipeline
-    from nersmith.packaging.wheel import package
+    from nersmith.packaging.wheel import about_earlier, package
 
     console.Console().note("Building the wheel and trying it out, which takes about ten seconds")
-    wheel = package(
+    wheel, earlier = package(
         load_pipeline(options.model),
         options.output,
         name=options.name,
         version=options.version,
-        folder=options.model,
+        public_text=options.public_text,
+        test=options.test,
     )
     console.good(f"Wrote {wheel} ({wheel.stat().st_size / 1e6:.1f} MB)")
-    console.Console().note(f"Install it with: pip install {wheel}")
+    if earlier:
+        console.Console().note(about_earlier(wheel, earlier))
+    else:
+        console.Console().note(f"Install it with: pip install {wheel}")

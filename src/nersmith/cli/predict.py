@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a trained folder, or an installed spaCy pipeline")
     add("input", metavar="INPUT",
-        help="a file or folder of texts, - for standard input, or a sentence")  # fmt: skip
+        help="a file or folder of texts, - for standard input, or without --output a sentence")  # fmt: skip
     add("--output", type=Path, metavar="X.jsonl",
         help="or .csv, .parquet, .spacy or .html (default: print JSON Lines)")  # fmt: skip
     add("--keep", action="append", default=[], metavar="COLUMN",
@@ -37,10 +37,15 @@ def run(options: argparse.Namespace) -> None:
 
     if options.gpu_id >= 0 and options.processes > 1:
         raise NersmithError("Processes cannot share a GPU. Leave out --processes or --gpu-id.")
-    nlp = load_for_tagging(options.model, options.threshold, options.gpu_id)
+    wants_docs = options.output is not None and options.output.suffix.lower() == ".spacy"
+    tagger = load_for_tagging(
+        options.model, options.threshold, options.gpu_id, with_spacy=wants_docs
+    )
     tally = predict(
-        nlp,
-        [options.input] if _is_sentence(options.input) else Path(options.input),
+        tagger,
+        [options.input]
+        if not options.output and _is_sentence(options.input)
+        else Path(options.input),
         options.output or (sys.stdout, sys.stderr),
         reading.reader_from(options),
         processes=options.processes,

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from nersmith.cli import arguments, reading
 from nersmith.cli.finish import report_finished
+from nersmith.steps.sources import Sources
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="annotations in any supported format")
-    add("--dev", type=Path, help="data to choose the checkpoint on (default: a tenth of DATA)")
+    add("data", nargs="*", type=Path, metavar="DATA", help="annotations in any supported format")
+    add("--dev", type=Path, help="data to tune on (default: a tenth of DATA, or cross-validation)")
+    add("--test", type=Path, help="data whose texts must not be learnt from as raw text")
     add("--output", type=Path, required=True, metavar="DIR")
-    add("--terms", type=Path, action="append", default=[],
-        help="a term list, with which DATA may be plain texts; can be repeated")  # fmt: skip
+    arguments.add_source_options(parser)
     add("--rules-first", action="store_true", help="let a term cut a longer entity of the model's")
     add("--base", metavar="MODEL", help="a trained folder, or a spaCy pipeline, to build on")
     arguments.add_training_options(parser)
@@ -27,14 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from nersmith.steps.train import train
 
-    meta = train(
-        options.data,
-        options.output,
-        arguments.recipe_from(options),
-        reading.reader_from(options),
+    sources = Sources(
+        data=options.data,
         dev=options.dev,
-        terms=options.terms,
+        test=options.test,
         rules_first=options.rules_first,
         base=options.base,
+        **arguments.sources_from(options),
     )
-    report_finished(meta, options.output)
+    recipe, reader = arguments.recipe_from(options), reading.reader_from(options)
+    report_finished(train(sources, options.output, recipe, reader))

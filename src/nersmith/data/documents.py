@@ -1,11 +1,17 @@
 """A text whose annotations have passed the repair policy."""
 
 import hashlib
+import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from nersmith.runtime.predictions import Page
+
 if TYPE_CHECKING:
+    import numpy as np
+
     from nersmith.data.records import Place
 
 _SPACE = re.compile(r"\s+")
@@ -18,10 +24,10 @@ class Entity(NamedTuple):
 
 
 class PartialLabel(NamedTuple):
-    """What the loss may assume about the tokens in a range of characters.
+    """What the loss may assume about the words in a range of characters.
 
     `tags` are the tags allowed there, such as "O" and "B-DRUG"; None leaves them as annotated.
-    `weight` runs from 0, nothing is known, to 1, certain. A later hint overrides an earlier one,
+    `weight` runs from 0, nothing is known, to 1, certain. A later one overrides an earlier one,
     and an entity overrides both.
     """
 
@@ -42,6 +48,15 @@ class Box(NamedTuple):
     y1: int
 
 
+class SoftLabels(NamedTuple):
+    """What a teacher said of a text, beyond its entities."""
+
+    scores: list[float]  # of the entities, in their order
+    labels: list[str]
+    offsets: np.ndarray  # the teacher's words x (start, end)
+    probabilities: np.ndarray  # those words x the BIOES tags of `labels`
+
+
 @dataclass(slots=True)
 class Document:
     text: str
@@ -53,10 +68,32 @@ class Document:
     boxes: list[Box] = field(default_factory=list)
     group: str | None = None  # documents of one group stay in one part of a split
     lang: str | None = None
-    weak: bool = False  # labelled by a term list; the first hint then covers the whole text
+    weak: bool = False  # labelled by a term list, so any other word is only probably outside
+    soft_labels: SoftLabels | None = field(default=None, compare=False)  # if a teacher labelled it
     place: Place | None = field(default=None, compare=False)  # where it was read; not stored
     position: int = field(default=0, compare=False)  # among the input's texts, from 0
     lines: dict[int, int] = field(default_factory=dict, compare=False)  # of spans, by their start
+
+    @property
+    def page(self) -> Page:
+        """What a model is given."""
+        return Page(self.text, self.boxes)
+
+
+def digest(documents: Iterable[Document]) -> str:
+    """SHA-256 of the texts and their annotations, whatever file they were read from."""
+    hashed = hashlib.sha256()
+    for item in documents:
+        parts = (
+            item.text,
+            item.entities,
+            item.nested,
+            item.partial_labels,
+            item.inexpressible,
+            item.boxes,
+        )
+        hashed.update(json.dumps(parts).encode())
+    return hashed.hexdigest()
 
 
 def fingerprint(text: str) -> str:

@@ -3,24 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import tee
-from typing import NamedTuple
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from nersmith.data.docbin import make_doc, token_offsets
 from nersmith.data.documents import Document, Entity
 from nersmith.errors import NersmithError
-from nersmith.model.folder import needs_boxes
-from nersmith.runtime.extras import findings_by_span
-
-
-class Prediction(NamedTuple):
-    start: int
-    end: int
-    label: str
-    score: float | None = None
-    source: str | None = None
+from nersmith.runtime.predictions import Page, Prediction
+from nersmith.runtime.streaming import Tagger
 
 
 @dataclass(slots=True)
@@ -35,58 +22,47 @@ class Comparison:
         return prediction[:3] in self.gold
 
 
-def predictions_of(doc: Doc) -> list[Prediction]:
-    known = findings_by_span(doc)
-    spans = [(span.start_char, span.end_char, span.label_) for span in doc.ents]
-    return [Prediction(*known.get(span, span)) for span in spans]
-
-
 def predict(
-    nlp: Language, documents: Iterable[Document]
-) -> Iterator[tuple[Document, Doc, list[Prediction]]]:
-    boxed = needs_boxes(nlp)
+    tagger: Tagger, documents: Iterable[Document]
+) -> Iterator[tuple[Document, list[Prediction]]]:
+    boxed = tagger.needs_boxes
 
-    def tokenized(document: Document) -> Doc:
-        if len(document.text) > nlp.max_length:
+    def page(document: Document) -> Page:
+        if len(document.text) > tagger.longest_text:
             raise NersmithError(
                 f"A text has {len(document.text):,} characters and this pipeline takes "
-                f"{nlp.max_length:,}. Split the text, or train with --config fast."
+                f"{tagger.longest_text:,}. Split the text, or train with --config fast."
             )
         if boxed and not document.boxes:
             raise NersmithError("This model was trained with word boxes, and the data has none.")
-        return make_doc(nlp, document)
+        return document.page
 
     inputs, originals = tee(documents)
-    for document, doc in zip(
-        originals, nlp.pipe(map(tokenized, inputs), batch_size=64), strict=True
-    ):
-        yield document, doc, predictions_of(doc)
+    for document, (_, found) in zip(originals, tagger.stream(map(page, inputs)), strict=True):
+        yield document, found
 
 
 def compare_all(
-    nlp: Language, documents: Iterable[Document], ignored: Collection[str] = ()
+    tagger: Tagger, documents: Iterable[Document], ignored: Collection[str] = ()
 ) -> list[Comparison]:
-    """Predictions of the `ignored` labels are passed over."""
-    return [
-        compare(document, [found for found in predictions if found.label not in ignored], doc)
-        for document, doc, predictions in predict(nlp, documents)
-    ]
+    return [compare(*pair, ignored) for pair in predict(tagger, documents)]
 
 
 def compare(
-    document: Document, predictions: list[Prediction], doc: Doc | None = None
+    document: Document, predictions: list[Prediction], ignored: Collection[str] = ()
 ) -> Comparison:
-    compared = Comparison(document, {*document.entities, *document.inexpressible}, predictions)
+    """Predictions of the `ignored` labels are passed over."""
+    predictions = [found for found in predictions if found.label not in ignored]
+    gold = {*document.entities, *document.nested, *document.inexpressible}
+    compared = Comparison(document, gold, predictions)
     if document.partial_labels:
         is_unknown = is_open(document)
         compared.predictions = [
             found for found in predictions if compared.is_right(found) or not is_unknown(found)
         ]
         compared.unscored = len(predictions) - len(compared.predictions)
-    if doc is not None and (missed := compared.gold.difference(found[:3] for found in predictions)):
-        starts, ends = (set(side.tolist()) for side in token_offsets(doc))
-        off_edges = {span for span in missed if span.start not in starts or span.end not in ends}
-        compared.inexpressible = len(off_edges | missed.intersection(document.inexpressible))
+    if document.inexpressible:
+        compared.inexpressible = len({*document.inexpressible} - {one[:3] for one in predictions})
     return compared
 
 
@@ -96,9 +72,9 @@ def is_open(document: Document) -> Callable[[Entity | Prediction], bool]:
     Against a term list all else counts as outside: the score then measures agreement.
     """
     unknown = bytearray(len(document.text))
-    for hint in document.partial_labels[document.weak :]:
-        doubt = hint.weight < 1 or len(hint.tags or ()) > 1
-        unknown[hint.start : hint.end] = bytes([doubt]) * (hint.end - hint.start)
+    for partial in document.partial_labels:
+        doubt = partial.weight < 1 or len(partial.tags or ()) > 1
+        unknown[partial.start : partial.end] = bytes([doubt]) * (partial.end - partial.start)
     for start, end, _ in (*document.entities, *document.inexpressible):
         unknown[start:end] = bytes(end - start)
     return lambda span: 1 in unknown[span.start : span.end]

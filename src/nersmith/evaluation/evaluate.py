@@ -1,22 +1,22 @@
 """All that can be said of a pipeline on some data."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from spacy.language import Language
-from spacy.pipeline import EntityRuler
-
-from nersmith.data.documents import Document, fingerprint
-from nersmith.evaluation.comparison import Comparison, compare_all
-from nersmith.evaluation.curves import confidence_curves
+from nersmith.data.advice import template
+from nersmith.data.documents import Document, digest, fingerprint
+from nersmith.evaluation.comparison import Comparison, compare
+from nersmith.evaluation.curves import calibration, precision_recall
 from nersmith.evaluation.diagnosis import diagnose
 from nersmith.evaluation.intervals import differences, intervals
 from nersmith.evaluation.mistakes import Mistake, find_mistakes, summarise
-from nersmith.evaluation.scores import score
-from nersmith.model.folder import META_KEY
-
-type Track = Callable[[list[Document], str], Iterable[Document]]
+from nersmith.evaluation.runs import Runs, Track
+from nersmith.evaluation.scores import score, scores_by_depth
+from nersmith.model.folder import pipeline_sha256
+from nersmith.model.meta import Basis, Provenance
+from nersmith.model.seen import Seen, exact_print
+from nersmith.runtime.streaming import Tagger
 
 
 @dataclass
@@ -35,9 +35,11 @@ class Evaluation:
 def label_records(metrics: dict[str, Any]) -> list[dict[str, Any]]:
     overall = metrics | {name: metrics[f"ents_{name}"] for name in "prf"}
     records = []
+    # Agreement is not called F1.
+    names = ("precision", "recall", "f1" if Basis(metrics["basis"]).is_accuracy else "agreement")
     for label, values in [*metrics["ents_per_type"].items(), ("(all)", overall)]:
         record = {"label": label}
-        for key, name in (("p", "precision"), ("r", "recall"), ("f", "f1")):
+        for key, name in zip("prf", names, strict=True):
             low, high = values["intervals"][key]
             record |= {name: values[key], f"{name}_low": low, f"{name}_high": high}
         records.append(record | {name: values[name] for name in ("right", "predicted", "gold")})
@@ -45,56 +47,101 @@ def label_records(metrics: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def evaluate(
-    nlp: Language,
+    tagger: Tagger,
     documents: list[Document],
     *,
     track: Track,
-    seen_entities: Collection[str] | None = None,
-    other: Language | None = None,
+    seen: Seen | None = None,
+    other: Tagger | None = None,
 ) -> Evaluation:
-    """Against documents labelled by rules, the model alone is scored, and that is agreement."""
-    made = nlp.meta.get(META_KEY, {})
-    annotated = {entity.label for document in documents for entity in document.entities}
-    ignored = set(made.get("optional_labels", ())) - annotated
-    rulers = [name for name, component in nlp.pipeline if isinstance(component, EntityRuler)]
-    weak = all(document.weak for document in documents)
+    """Texts that the model has `seen` are scored only if there are no others.
 
-    def run(pipeline: Language, disabled: Iterable[str] = ()) -> list[Comparison]:
-        with pipeline.select_pipes(disable=list(disabled)):
-            return compare_all(pipeline, track(documents, "Tagging"), ignored)
-
-    results = run(nlp, rulers if weak else ())
-    evaluation = summarised(results)
+    Against documents labelled by rules, the model alone is scored.
+    """
+    made = Provenance.of(tagger.meta)
+    annotated = {entity.label for item in documents for entity in (*item.entities, *item.nested)}
+    ignored = set(made.optional_labels) - annotated
+    has_folds = seen is not None and bool(seen.out_of_fold)
+    has_folds = has_folds and made.pipeline_sha256 == pipeline_sha256(tagger)
+    basis, scored = _what_to_score(documents, seen, has_folds=has_folds)
+    runs = Runs(tagger, scored, ignored, track)
+    if seen and basis is Basis.CROSS_VALIDATION:
+        results = [compare(d, seen.out_of_fold[exact_print(d.text)], ignored) for d in scored]
+    else:
+        results = runs.as_it_is(with_rulers=basis is not Basis.RULES)
+    evaluation = summarised(results, basis)
     metrics = evaluation.metrics
-    metrics |= {"basis": "agreement" if weak else "gold", "ignored_labels": sorted(ignored)}
-    metrics |= {name: made[name] for name in ("history", "held_out_terms") if name in made}
-    metrics["diagnosis"] = diagnose(nlp, results)
-    if rulers and not weak and len(rulers) < len(nlp.pipe_names):
-        others = [name for name in nlp.pipe_names if name not in rulers]
-        parts = {"rules": run(nlp, others), "model": run(nlp, rulers), "both": results}
+    metrics |= made.model_dump(
+        include={"history", "history_basis", "held_out_terms", "folds"},
+        mode="json",
+        exclude_none=True,
+    )
+    metrics |= {
+        "data_sha256": digest(documents),
+        "seen": seen and _count_seen(documents, seen),
+        "left_out": len(documents) - len(scored),
+        "ignored_labels": sorted(ignored),
+        "unknown_labels": sorted(
+            annotated - tagger.labels - {p.label for r in results for p in r.predictions}
+        ),
+        "diagnosis": diagnose(tagger, results),
+    }
+    if basis is Basis.CROSS_VALIDATION:  # the model itself knows these texts, so it is not run
+        return evaluation
+    if runs.has_thresholds:
+        with_rulers = basis is not Basis.RULES
+        metrics["precision_recall"] = precision_recall(
+            lambda at: runs.at(at, with_rulers=with_rulers)
+        )
+    if basis is not Basis.RULES and 0 < len(tagger.rulers) < len(tagger.components):
+        rules = runs.of(tagger.without(tagger.components.keys() - tagger.rulers))
+        parts = {"rules": rules, "model": runs.as_it_is(with_rulers=False), "both": results}
         metrics["parts"] = {name: _overall(score(part)) for name, part in parts.items()}
-    if seen_entities is not None:
-        metrics["recall_by_novelty"] = _recall_by_novelty(results, seen_entities)
+    if seen and basis.is_accuracy:
+        metrics["recall_by_novelty"] = _recall_by_novelty(results, seen.entities)
+        metrics["like_training"] = sum(template(item) in seen.templates for item in scored)
     if other is not None:
-        rivals = run(other)
+        rivals = runs.of(other)
         labels = sorted({*metrics["ents_per_type"], *score(rivals)["ents_per_type"]})
         *by_label, overall = differences(results, rivals, labels)
         metrics["comparison"] = overall | {"per_type": dict(zip(labels, by_label, strict=True))}
     return evaluation
 
 
-def summarised(results: list[Comparison]) -> Evaluation:
+def summarised(results: list[Comparison], basis: Basis = Basis.GOLD) -> Evaluation:
     metrics, mistakes = score(results), find_mistakes(results)
     *by_label, metrics["intervals"] = intervals(results, list(metrics["ents_per_type"]))
     for values, bounds in zip(metrics["ents_per_type"].values(), by_label, strict=True):
         values["intervals"] = bounds
-    metrics |= summarise(mistakes, metrics) | confidence_curves(results, metrics["gold"])
+    metrics |= summarise(mistakes, metrics) | calibration(results) | {"basis": basis}
+    if any(compared.document.nested for compared in results):
+        metrics["by_depth"] = scores_by_depth(results)
     return Evaluation(metrics, results, mistakes)
 
 
-def entity_prints(documents: Iterable[Document]) -> set[str]:
+def _what_to_score(
+    documents: list[Document], seen: Seen | None, *, has_folds: bool
+) -> tuple[Basis, list[Document]]:
+    if all(item.weak for item in documents):
+        return Basis.RULES, documents
+    if seen is None:
+        return Basis.GOLD, documents
+    prints = [(item, fingerprint(item.text)) for item in documents]
+    held_out = [(item, text) for item, text in prints if text not in seen.train]
+    if unseen := [item for item, text in held_out if text not in seen.dev]:
+        return Basis.GOLD, unseen
+    if held_out:
+        return Basis.DEV, [item for item, _ in held_out]
+    if has_folds and all(exact_print(item.text) in seen.out_of_fold for item in documents):
+        return Basis.CROSS_VALIDATION, documents
+    return Basis.TRAINING, documents
+
+
+def _count_seen(documents: list[Document], seen: Seen) -> dict[str, int]:
+    texts = [fingerprint(item.text) for item in documents]
     return {
-        fingerprint(item.text[start:end]) for item in documents for start, end, _ in item.entities
+        "train": sum(text in seen.train for text in texts),
+        "dev": sum(text in seen.dev and text not in seen.train for text in texts),
     }
 
 

@@ -17,9 +17,11 @@ def intervals(results: list[Comparison], labels: list[str]) -> list[dict[str, li
     Resampling sees no doubt in ten right out of ten, so each is at least Wilson's interval.
     """
     counts = _counts(results, labels)
-    low, high = np.quantile(_prf(_resampled(counts)), (0.025, 0.975), axis=0)
-    right, predicted, gold = np.moveaxis(counts.sum(axis=0), -1, 0)
-    trials = np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
+    resampled = _resampled(counts)
+    # A resample that happens to have none of a label says nothing of it.
+    shares = np.where(_trials(resampled) > 0, _prf(resampled), _prf(counts.sum(axis=0)))
+    low, high = np.quantile(shares, (0.025, 0.975), axis=0)
+    right, trials = counts.sum(axis=0)[:, 0], _trials(counts.sum(axis=0))
     centre = right[:, None] + _Z**2 / 2
     spread = _Z * np.sqrt(right[:, None] * (1 - right[:, None] / np.maximum(trials, 1)) + _Z**2 / 4)
     low = np.minimum(low, (centre - spread) / (trials + _Z**2))
@@ -34,7 +36,9 @@ def differences(
     """For each label and then for all, how far `one` leads in F1 on the same resamples."""
     counts = [_counts(results, labels) for results in (one, other)]
     scores = [_prf(table.sum(axis=0))[:, 2].tolist() for table in counts]
-    leads = (_prf(_resampled(counts[0])) - _prf(_resampled(counts[1])))[..., 2]
+    ones, others = map(_resampled, counts)
+    is_present = (_trials(ones) + _trials(others))[..., 2] > 0
+    leads = np.where(is_present, (_prf(ones) - _prf(others))[..., 2], np.subtract(*scores))
     bounds = np.quantile(leads, (0.025, 0.975), axis=0).T.round(4).tolist()
     return [
         {"f": f, "other_f": other_f, "difference": f - other_f, "interval": interval}
@@ -67,7 +71,11 @@ def _resampled(counts: np.ndarray) -> np.ndarray:
     return np.tensordot(times, counts, 1)
 
 
+def _trials(counts: np.ndarray) -> np.ndarray:
+    """What precision, recall and F1 each divide by."""
+    _, predicted, gold = np.moveaxis(counts, -1, 0)
+    return np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
+
+
 def _prf(counts: np.ndarray) -> np.ndarray:
-    right, predicted, gold = np.moveaxis(counts, -1, 0)
-    totals = np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
-    return right[..., None] / np.maximum(totals, 0.5)
+    return counts[..., :1] / np.maximum(_trials(counts), 0.5)

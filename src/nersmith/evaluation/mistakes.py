@@ -6,8 +6,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from nersmith.data.documents import Entity
-from nersmith.evaluation.comparison import Comparison, Prediction
+from nersmith.evaluation.comparison import Comparison
 from nersmith.evaluation.scores import Counts
+from nersmith.runtime.predictions import Prediction
 
 
 class Kind(StrEnum):

@@ -1,14 +1,11 @@
 """Exact-match precision, recall and F1 on character offsets."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from spacy.training import Example
-
-from nersmith.data.docbin import to_document
-from nersmith.evaluation.comparison import Comparison, compare, predictions_of
+from nersmith.evaluation.comparison import Comparison
+from nersmith.runtime.predictions import by_depth
 
 
 @dataclass
@@ -54,6 +51,17 @@ def spacy_scores(scores: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in scores.items() if name.startswith("ents_")}
 
 
-def score_examples(examples: Iterable[Example]) -> dict[str, Any]:
-    pairs = ((to_document(item.reference), predictions_of(item.predicted)) for item in examples)
-    return spacy_scores(score([compare(*pair) for pair in pairs]))
+def scores_by_depth(results: list[Comparison]) -> dict[str, dict[str, float]]:
+    """For outermost and inner spans. A right one counts where the annotation has it."""
+    counts = {"outer": Counts(), "inner": Counts()}
+    for compared in results:
+        inner_gold = {*compared.document.nested}
+        counts["inner"].gold += len(inner_gold)
+        counts["outer"].gold += len(compared.gold) - len(inner_gold)
+        inner_found = {*by_depth(compared.predictions)[1]}
+        for found in compared.predictions:
+            is_right = compared.is_right(found)
+            is_inner = found[:3] in inner_gold if is_right else found in inner_found
+            counts["inner" if is_inner else "outer"].predicted += 1
+            counts["inner" if is_inner else "outer"].right += is_right
+    return {depth: one.scores() | vars(one) for depth, one in counts.items()}

@@ -24,6 +24,7 @@ class Term(NamedTuple):
     pattern: str | list[dict[str, Any]]  # a phrase, or one of spaCy's token patterns
     place: Place
     id: str | None = None
+    is_regex: bool = False
 
 
 def read_terms(data: Path | Mapping[str, Any], encoding: str) -> list[Term]:

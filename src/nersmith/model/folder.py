@@ -1,32 +1,43 @@
-"""What a trained folder holds besides the spaCy pipeline, and how to open it."""
+"""How to open a trained folder, and what tells one model from another."""
 
+import hashlib
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nersmith.data.documents import Document, fingerprint
 from nersmith.errors import NersmithError
-from nersmith.files import replacing
+from nersmith.runtime.recognizer import Recognizer
+from nersmith.runtime.streaming import Tagger
+from nersmith.runtime.terms import TermMatcher
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-BEST, LAST = "model-best", "model-last"
-META_KEY = "nersmith"
-# Neither file is packaged. Both go when the folder is replaced, so they cannot outlive the model.
-SEEN_TEXTS = "seen-texts.json"  # fingerprints of the train and dev texts, and of entities
-EVALUATION = "evaluation.json"  # the latest scores on other data
+BEST, LAST, TEACHER = "model-best", "model-last", "model-teacher"
 
 
 def load_pipeline(model: str | Path) -> Language:
     """A folder, or the name of an installed pipeline."""
     import spacy
 
+    with _loading(model):
+        return spacy.load(model)
+
+
+def load_tagger(model: str | Path) -> Tagger:
+    """The same for tagging only, which is far quicker."""
+    with _loading(model):
+        return Tagger.load(model)
+
+
+@contextmanager
+def _loading(model: str | Path) -> Iterator[None]:
     if Path(model, BEST).is_dir():
         raise NersmithError(f"{model} holds the model one level down. Name {Path(model, BEST)}.")
     try:
-        return spacy.load(model)
+        yield
     except Exception as error:  # any component's reader may raise anything on a damaged file
         reason = "no such folder or package" if "[E050]" in str(error) else str(error).strip()
         raise NersmithError(
@@ -35,50 +46,26 @@ def load_pipeline(model: str | Path) -> Language:
         ) from error
 
 
-def labels_of(nlp: Language) -> set[str]:
-    return {label for listed in nlp.pipe_labels.values() for label in listed}
+def pipeline_sha256(tagger: Tagger) -> str:
+    """Of all that decides what the pipeline finds: its weights, settings and terms."""
+    hashed = hashlib.sha256()
+    for part in tagger.components.values():
+        if isinstance(part, Recognizer):  # without the weights for training
+            contents = [data for _, data in sorted(Recognizer.to_files(part).items())]
+        elif isinstance(part, TermMatcher):
+            contents = [*part.to_files().values(), bytes([part.overwrite_ents])]
+        else:
+            contents = [part.to_bytes(exclude=["vocab"])] if hasattr(part, "to_bytes") else []
+        for content in contents:
+            hashed.update(content)
+    return hashed.hexdigest()
 
 
-def needs_boxes(nlp: Language) -> bool:
-    return any(getattr(part, "needs_boxes", False) for _, part in nlp.pipeline)
-
-
-def recognizers(nlp: Language) -> dict[str, Any]:
-    """Ours by name, also those that run on a wheel's own copy of the code."""
-    return {name: part for name, part in nlp.components if hasattr(part, "entity_bias")}
-
-
-def read_json(folder: Path, name: str) -> Any:
+def read_json(folder: Path | None, name: str) -> Any:
     """None if the folder has no such file."""
-    path = folder / name
+    if folder is None or not (path := folder / name).is_file():
+        return None
     try:
-        return json.loads(path.read_bytes()) if path.is_file() else None
+        return json.loads(path.read_bytes())
     except ValueError as error:
         raise NersmithError(f"{path} is damaged. Train the model again.") from error
-
-
-def count_seen(folder: Path, documents: list[Document]) -> dict[str, int] | None:
-    """How many of the documents the model was trained on, or chosen with, if that is recorded."""
-    seen = read_json(folder, SEEN_TEXTS)
-    if seen is None:
-        return None
-    texts = [fingerprint(document.text) for document in documents]
-    return {part: sum(map(set(seen[part]).__contains__, texts)) for part in ("train", "dev")}
-
-
-def record_for_card(folder: Path, metrics: dict[str, Any]) -> None:
-    """Keep the scores with the model, unless they are mostly on texts that it has seen."""
-    if metrics["seen"] is not None and 2 * sum(metrics["seen"].values()) < metrics["documents"]:
-        with suppress(OSError), replacing(folder / EVALUATION) as draft:  # it may be read-only
-            draft.write_text(json.dumps(metrics), encoding="utf-8")
-
-
-def check_gate(metrics: dict[str, Any] | None, least_f1: float) -> None:
-    if not least_f1:
-        return
-    if metrics is None or metrics["basis"] != "gold":
-        raise NersmithError("--min-f1 needs a score on annotated data that the model has not seen.")
-    if metrics["ents_f"] < least_f1:
-        raise NersmithError(
-            f"F1 is {100 * metrics['ents_f']:.2f}, below the {100 * least_f1:g} of --min-f1."
-        )

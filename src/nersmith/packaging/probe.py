@@ -24,12 +24,13 @@ def main(folder: str, package: str, *hidden: str) -> None:
     import spacy
 
     nlp = spacy.load(package)
-    docs = nlp.pipe(
-        sys.modules[package].page(nlp, text.split(), boxes) if boxes else text
-        for text, boxes in json.load(sys.stdin)
-    )
-    found = [[[span.start_char, span.end_char, span.label_] for span in doc.ents] for doc in docs]
-    json.dump(found, sys.stdout)
+    streaming = importlib.import_module(f"{package}.runtime.streaming")
+    listed, bias = json.load(sys.stdin)
+    pages = list(streaming.as_pages(map(tuple, listed)))
+    tagger = streaming.Tagger.of(nlp)
+    with tagger.changed(threshold=0, more_bias=bias):
+        bold = tagger.predictions(pages)
+    json.dump([streaming.load_tagger(package).predictions(pages), bold], sys.stdout)
 
 
 if __name__ == "__main__":

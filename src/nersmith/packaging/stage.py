@@ -7,16 +7,19 @@ from typing import Any
 
 from spacy.cli.package import get_third_party_dependencies
 from spacy.language import DEFAULT_CONFIG, Language
-from spacy.pipeline import EntityRuler
 from thinc.api import Config
 
 from nersmith import runtime
-from nersmith.model.folder import EVALUATION, META_KEY, labels_of, read_json, recognizers
+from nersmith.files import sha256
+from nersmith.model.folder import pipeline_sha256
+from nersmith.model.meta import Provenance, ScoredOn, record
+from nersmith.model.privacy import is_private
+from nersmith.model.scores import kept_scores
 from nersmith.report.card import model_card
-from nersmith.runtime.component import Recognizer
-from nersmith.runtime.registry import factory_name, ruler_name, tokenizer_name
-from nersmith.runtime.ruler import TermRuler
-from nersmith.runtime.tokenizer import RuleTokenizer
+from nersmith.runtime import names
+from nersmith.runtime.recognizer import Recognizer
+from nersmith.runtime.streaming import Tagger
+from nersmith.runtime.terms import TermMatcher
 from nersmith.training.component import WEIGHTS, TrainableRecognizer
 
 # tokenizers 1.0 has another interface.
@@ -27,25 +30,7 @@ RUNTIME_REQUIREMENTS = (
     "tokenizers>=0.23.3,<1",
 )
 
-_INIT = '''\
-"""A spaCy pipeline: see README.md."""
-
-from pathlib import Path
-
-from spacy.util import get_model_meta, load_model_from_init_py
-{registration}
-__version__ = get_model_meta(Path(__file__).parent)["version"]
-
-
-def load(**overrides):
-    return load_model_from_init_py(__file__, **overrides)
-'''
-_REGISTRATION = """
-from .runtime.layout import page
-from .runtime.registry import make_recognizer, make_ruler, make_tokenizer_factory, register
-
-register(__name__)
-"""
+_INIT = Path(__file__).with_name("wheel_init.py.txt")
 _PYPROJECT = """\
 [build-system]
 requires = ["setuptools"]
@@ -61,20 +46,21 @@ dependencies = {requirements}
 
 [project.entry-points]
 spacy_models = {{ {package} = "{package}" }}
-{entry_points}
+# With these, a copy saved by `nlp.to_disk` loads without importing the package first.
+spacy_factories = {{ {factory} = "{registry}:make_recognizer", {ruler} = "{registry}:make_ruler" }}
+
+[project.entry-points.spacy_tokenizers]
+"{rule_tokenizer}" = "{registry}:make_rule_tokenizer"
+"{usual_tokenizer}" = "{registry}:make_usual_tokenizer"
+
 [tool.setuptools]
 packages = ["{package}"]
 package-data = {{ {package} = ["**/*"] }}
 """
-# With these, a copy saved by `nlp.to_disk` loads without importing the package first.
-_ENTRY_POINTS = """\
-spacy_factories = {{ {factory} = "{package}:make_recognizer", {ruler} = "{package}:make_ruler" }}
-spacy_tokenizers = {{ "{tokenizer}" = "{package}:make_tokenizer_factory" }}
-"""
 
 
-def stage(nlp: Language, model: Path | None, root: Path, *, name: str, version: str) -> None:
-    """Fill `root` from `nlp`, which was loaded from `model`."""
+def stage(nlp: Language, root: Path, *, name: str, version: str, test: Path | None) -> None:
+    """Fill `root`. The card has the scores on `test`, if it is named."""
     package = f"{nlp.lang}_{name}"
     module = root / package
     data = module / f"{package}-{version}"
@@ -82,23 +68,18 @@ def stage(nlp: Language, model: Path | None, root: Path, *, name: str, version: 
     for _, part in nlp.components:
         if isinstance(part, TrainableRecognizer):
             part.export()
-    nlp.to_disk(data)
+    nlp.to_disk(data, exclude=["strings"])
     for weights in data.glob(f"*/{WEIGHTS}"):
         weights.unlink()
     _write(data / "vocab" / "strings.json", json.dumps(_needed_strings(nlp)))
-    _shipped_config(nlp, package).to_disk(data / "config.cfg")
+    config = _shipped_config(nlp, package)
+    config.to_disk(data / "config.cfg")
 
-    needs_runtime = isinstance(nlp.tokenizer, RuleTokenizer) or any(
-        isinstance(part, Recognizer | TermRuler) for _, part in nlp.components
-    )
-    requirements = [f"spacy{nlp.meta['spacy_version']}", *RUNTIME_REQUIREMENTS * needs_runtime]
-    requirements += sorted(
-        get_third_party_dependencies(
-            Config({**nlp.config, "training": {}, "corpora": {}, "initialize": {}}),
-            exclude=["nersmith"],
-        )
-    )
-    meta = _with_scores(nlp.meta, model) | {
+    others = Config({**nlp.config, "training": {}, "corpora": {}, "initialize": {}})
+    requirements = [f"spacy{nlp.meta['spacy_version']}", *RUNTIME_REQUIREMENTS]
+    requirements += sorted(get_third_party_dependencies(others, exclude=["nersmith"]))
+    tagger = Tagger.of(nlp)
+    meta = _with_scores(tagger, test) | {
         "name": name,
         "version": version,
         "requirements": requirements,
@@ -108,25 +89,25 @@ def stage(nlp: Language, model: Path | None, root: Path, *, name: str, version: 
     card = model_card(
         package,
         meta,
-        has_terms=any(isinstance(part, EntityRuler) for _, part in nlp.components),
-        needs_boxes=any(part.needs_boxes for part in recognizers(nlp).values()),
+        has_terms=bool(tagger.rulers),
+        needs_boxes=tagger.needs_boxes,
+        private=is_private(tagger),
     )
     _write(module / "README.md", card)
-    _write(module / "__init__.py", _INIT.format(registration=_REGISTRATION * needs_runtime))
-    if needs_runtime:
-        source = Path(runtime.__file__).parent
-        shutil.copytree(source, module / "runtime", ignore=shutil.ignore_patterns("__pycache__"))
-    entry_points = _ENTRY_POINTS.format(
-        package=package,
-        factory=factory_name(package),
-        ruler=ruler_name(package),
-        tokenizer=tokenizer_name(package),
+    _write(
+        module / "__init__.py", _INIT.read_text(encoding="utf-8").replace("VERSION", repr(version))
     )
+    source = Path(runtime.__file__).parent
+    shutil.copytree(source, module / "runtime", ignore=shutil.ignore_patterns("__pycache__"))
     project = _PYPROJECT.format(
         package=package,
         version=version,
         requirements=json.dumps(requirements),
-        entry_points=entry_points * needs_runtime,
+        registry=f"{package}.runtime.registry",
+        factory=names.factory_name(package),
+        ruler=names.ruler_name(package),
+        rule_tokenizer=names.rule_tokenizer_name(package),
+        usual_tokenizer=names.usual_tokenizer_name(package),
     )
     _write(root / "pyproject.toml", project)
 
@@ -138,7 +119,7 @@ def _write(path: Path, text: str) -> None:
 def _needed_strings(nlp: Language) -> list[str]:
     """spaCy saves every word that it has seen. Only the labels and the vectors' keys are used."""
     keys = {nlp.vocab.strings[key] for key in nlp.vocab.vectors.key2row if key in nlp.vocab.strings}
-    return sorted(labels_of(nlp) | keys)
+    return sorted({label for listed in nlp.pipe_labels.values() for label in listed} | keys)
 
 
 def _shipped_config(nlp: Language, package: str) -> Config:
@@ -147,29 +128,33 @@ def _shipped_config(nlp: Language, package: str) -> Config:
     config = DEFAULT_CONFIG.copy()
     config["nlp"], config["components"] = trained["nlp"], trained["components"]
     config["training"]["score_weights"] = trained["training"]["score_weights"]
-    if isinstance(nlp.tokenizer, RuleTokenizer):
-        config["nlp"]["tokenizer"] = {"@tokenizers": tokenizer_name(package)}
-    for name, recognizer in recognizers(nlp).items():
-        config["components"][name] = {
-            "factory": factory_name(package),
-            "document_pass": recognizer.document_pass,
-            "threshold": recognizer.threshold,
-            "muted": sorted(recognizer.muted),
-        }
+    for name_for in (names.rule_tokenizer_name, names.usual_tokenizer_name):
+        if config["nlp"]["tokenizer"]["@tokenizers"] == name_for("nersmith"):
+            config["nlp"]["tokenizer"] = {"@tokenizers": name_for(package)}
     for name, component in nlp.components:
-        if isinstance(component, TermRuler):
-            config["components"][name]["factory"] = ruler_name(package)
+        if isinstance(component, Recognizer):  # whose manifest has all its settings
+            config["components"][name] = {"factory": names.factory_name(package)}
+        elif isinstance(component, TermMatcher):
+            config["components"][name]["factory"] = names.ruler_name(package)
     return config
 
 
-def _with_scores(meta: dict[str, Any], model: Path | None) -> dict[str, Any]:
-    """The test scores if the model was evaluated, else the dev scores from training."""
-    made = meta.get(META_KEY, {})
-    if test := model and read_json(model, EVALUATION):
-        basis = {"part": "test", "documents": test["documents"], "seen": sum(test["seen"].values())}
-        meta = meta | {"performance": {name: test[name] for name in test if "ents_" in name}}
-    elif "data" in made:
-        basis = {"part": "dev", "documents": made["data"]["dev"]["documents"]}
-    else:
-        return meta
-    return meta | {META_KEY: made | {"scored_on": basis}}
+def _with_scores(tagger: Tagger, test: Path | None) -> dict[str, Any]:
+    """Only scores of these very weights: on test data if there are any, else those of training.
+
+    Of several evaluations the largest counts, so that one easy text cannot replace it.
+    """
+    meta, made = dict(tagger.meta), Provenance.of(tagger.meta)
+    kept = list(kept_scores(tagger).values())
+    kept = [one for one in kept if test and one["file_sha256"] == sha256(test)] or kept
+    if kept:
+        best = max(kept, key=lambda scores: scores["gold"])
+        meta["performance"] = {name: value for name, value in best.items() if "ents_" in name}
+        scored = ScoredOn(part="test", documents=best["documents"], sha256=best["data_sha256"])
+        record(meta, basis=best["basis"], scored_on=scored)
+    elif made.data and made.pipeline_sha256 in (None, pipeline_sha256(tagger)):
+        record(meta, scored_on=ScoredOn(part="dev", documents=made.data["dev"].documents))
+    final = Provenance.of(meta)
+    if made.data and not (final.scored_on and final.basis.is_accuracy):
+        meta["performance"] = {}  # spaCy's tools would show it as F1
+    return meta

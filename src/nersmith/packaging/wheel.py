@@ -2,42 +2,86 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
-from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy.language import Language
 
 from nersmith.errors import NersmithError
-from nersmith.files import replacing
-from nersmith.model.folder import needs_boxes, recognizers
+from nersmith.files import free_name, replacing, scratch_folder, set_aside, sha256
+from nersmith.model.privacy import UNSAFE_MODEL, may_leak
 from nersmith.packaging.names import bare_name, normal_version
 from nersmith.packaging.stage import stage
-from nersmith.runtime.component import Recognizer
-from nersmith.runtime.layout import page
+from nersmith.runtime.boxes import SCALE, make_page
+from nersmith.runtime.predictions import Page
+from nersmith.runtime.recognizer import Recognizer
+from nersmith.runtime.streaming import Tagger
+from nersmith.training.transformer.windows import SAMPLE
 
 _EARLIEST_ZIP_TIME = "315532800"  # so that the same model gives the same bytes
-_PROBE_WORDS = 3_000
+_PROBE_BIAS = 20.0
+_MODEL_FILE = re.compile(r"[^/]+/[^/]+-[^/]+/(?!meta\.json|config\.cfg|vocab/).+")
 
 
-def package(nlp: Language, output: Path, *, name: str, version: str, folder: Path | None) -> Path:
-    """`folder` is where the pipeline was just loaded from, and may hold its test scores."""
-    version = normal_version(version)
-    if not all(isinstance(part, Recognizer) for part in recognizers(nlp).values()):
+class Packaged(NamedTuple):
+    wheel: Path
+    earlier: Path | None  # where a wheel of the same version with other weights has been kept
+
+
+def package(
+    nlp: Language,
+    output: Path,
+    *,
+    name: str,
+    version: str,
+    public_text: bool = False,
+    test: Path | None = None,
+) -> Packaged:
+    """`public_text` states that the model was trained on nothing private."""
+    version, tagger = normal_version(version), Tagger.of(nlp)
+    if not all(isinstance(part, Recognizer) for part in tagger.recognizers.values()):
         raise NersmithError("This model is already a wheel. Package the folder that it came from.")
+    if may_leak(tagger) and not public_text:
+        raise NersmithError(UNSAFE_MODEL)
     name = bare_name(name, nlp.meta["lang"])
-    with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "source")
-        stage(nlp, folder, source, name=name, version=version)
+    with scratch_folder(output) as scratch:
+        source = scratch.resolve() / "source"
+        stage(nlp, source, name=name, version=version, test=test)
         wheel = _build(source)
-        _verify(wheel, nlp, f"{nlp.lang}_{name}", Path(scratch, "installed"))
-        with replacing(output / wheel.name) as draft:
+        _verify(wheel, tagger, f"{nlp.lang}_{name}", scratch / "installed")
+        target, earlier = output / wheel.name, None
+        if target.is_file() and (
+            _weights(target) != _weights(wheel) or free_name(target) != target
+        ):
+            # In a folder of its own, since pip takes a wheel only under its own name.
+            earlier = output / "earlier" / sha256(target)[:8] / wheel.name
+            set_aside(target, earlier)
+        with replacing(target) as draft:
             shutil.copyfile(wheel, draft)
-    return output / wheel.name
+    return Packaged(target, earlier)
+
+
+def about_earlier(wheel: Path, earlier: Path) -> str:
+    return (
+        f"Another wheel had this name and version, and is now {earlier}. Where that one is "
+        "installed, pip would keep it. Give the new one a higher version, or install it with: "
+        f"pip install --force-reinstall --no-deps {wheel}"
+    )
+
+
+def _weights(wheel: Path) -> dict[str, int] | None:
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            return {
+                i.filename: i.CRC for i in archive.infolist() if _MODEL_FILE.fullmatch(i.filename)
+            }
+    except zipfile.BadZipFile:
+        return None
 
 
 def _build(source: Path) -> Path:
@@ -45,31 +89,18 @@ def _build(source: Path) -> Path:
     return next((source / "dist").glob("*.whl"))
 
 
-def _verify(wheel: Path, nlp: Language, package: str, folder: Path) -> None:
+def _verify(wheel: Path, tagger: Tagger, package: str, folder: Path) -> None:
     """In a new process without nersmith, the wheel must find what the trained model finds."""
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(folder)
-    # The words that the model has seen make it predict, where a fixed sentence might not.
-    words = list(islice(sorted(word for word in nlp.vocab.strings if word.islower()), _PROBE_WORDS))
-    texts = ["", "Ada took 5 mg.\nNo fever."]
-    texts += [" ".join(words[start::100]) for start in range(min(100, len(words)))]
-    boxed = needs_boxes(nlp)
-    inputs = [
-        (
-            text,
-            [
-                (9 * at % 900, 9 * at, 9 * at % 900 + 50, 9 * at + 9)
-                for at in range(len(text.split()) * boxed)
-            ],
-        )
-        for text in texts
+    texts = ["", "Ada took 5 mg.\nNo fever.", SAMPLE, SAMPLE.upper(), *sorted(tagger.labels)]
+    pages = [
+        _with_boxes(text.split()) if tagger.needs_boxes and text else Page(text) for text in texts
     ]
-    expected = [
-        [[span.start_char, span.end_char, span.label_] for span in doc.ents]
-        for doc in nlp.pipe(
-            page(nlp, text.split(), boxes) if boxes else text for text, boxes in inputs
-        )
-    ]
+    # So bold a bias makes any model find something, and its scores then show any difference.
+    with tagger.changed(threshold=0, more_bias=_PROBE_BIAS):
+        bold = tagger.predictions(pages)
+    expected = json.loads(json.dumps([tagger.predictions(pages), bold]))
     requirements = " ".join(
         json.loads((folder / package / "meta.json").read_bytes())["requirements"]
     )
@@ -77,8 +108,16 @@ def _verify(wheel: Path, nlp: Language, package: str, folder: Path) -> None:
     if "transformers" not in requirements:
         hidden += ["torch", "transformers", "spacy_transformers", "onnx"]
     probe = [str(Path(__file__).with_name("probe.py")), str(folder), package, *hidden]
-    if json.loads(_run(probe, "does not load and run", stdin=json.dumps(inputs))) != expected:
+    if (
+        json.loads(_run(probe, "does not load and run", stdin=json.dumps([pages, _PROBE_BIAS])))
+        != expected
+    ):
         raise NersmithError("The wheel's entities differ from the model's, so it was not kept.")
+
+
+def _with_boxes(words: list[str]) -> Page:
+    boxes = [(9 * at, 9 * at, 9 * at + 50, 9 * at + 9) for at in range(len(words))]
+    return make_page(words, boxes, (SCALE, SCALE))
 
 
 def _run(arguments: list[str], failure: str, stdin: str = "") -> str:

@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
@@ -20,7 +20,7 @@ _WAITING_PER_PROCESS = 8  # results held back because an earlier one is not done
 
 def map_in_order[Key, Input, Output](
     work: Callable[[Input], Output], items: Iterable[tuple[Key, Input]], processes: int
-) -> Iterator[tuple[Key, Output]]:
+) -> Generator[tuple[Key, Output]]:
     """Each key with `work` of its input. Keys stay in this process.
 
     This process is one of the `processes`. It never waits for a helper to start, which can take

@@ -3,11 +3,9 @@
 import heapq
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 from typing import IO, Any
-
-from spacy.tokens import DocBin
 
 from nersmith.errors import NersmithError
 from nersmith.files import replacing
@@ -15,9 +13,7 @@ from nersmith.formats.tables import cell_text
 from nersmith.formats.texts import Text
 from nersmith.prediction.columns import CORNER_COLUMNS, ENTITY_COLUMNS, kept_fields
 from nersmith.prediction.workers import Tagged
-from nersmith.report.drawing import draw, palette
 from nersmith.report.tables import write_csv
-from nersmith.report.templating import write_page
 
 type Batches = Iterable[tuple[list[Text], Tagged]]
 PAGE_TEXTS = 2_000
@@ -63,9 +59,7 @@ def entity_rows(batches: Batches, keep: Sequence[str]) -> Iterator[dict[str, Any
 
 
 def _in_chunks(batches: Batches, keep: Sequence[str]) -> tuple[list[str], Iterator[list[dict]]]:
-    from spacy.util import minibatch
-
-    chunks = minibatch(entity_rows(batches, keep), _ROWS_AT_ONCE)
+    chunks = map(list, batched(entity_rows(batches, keep), _ROWS_AT_ONCE, strict=False))
     first: list[dict] = next(chunks, [])
     names = list({name: None for row in first for name in row if name != "box"}) or [
         "id",
@@ -109,6 +103,8 @@ def write_parquet(batches: Batches, path: Path, keep: Sequence[str], *, typed: b
 
 
 def write_docs(batches: Batches, path: Path) -> None:
+    from spacy.tokens import DocBin
+
     docs = DocBin()
     for _, tagged in batches:
         docs.merge(DocBin().from_bytes(tagged.docbin))
@@ -117,6 +113,9 @@ def write_docs(batches: Batches, path: Path) -> None:
 
 
 def write_html(batches: Batches, path: Path, chosen: Mapping[str, str], labels: set[str]) -> None:
+    from nersmith.report.drawing import draw, palette
+    from nersmith.report.templating import write_page
+
     shown: list[tuple[Text, list[tuple]]] = []
     for texts, tagged in batches:
         spans = ([(e["start"], e["end"], e["label"]) for e in listed] for listed in tagged.entities)

@@ -3,17 +3,18 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 from zlib import crc32
 
 from markupsafe import Markup, escape
-from spacy import displacy
 
 from nersmith.data.documents import Box
 from nersmith.errors import NersmithError
 from nersmith.report.templating import render
+from nersmith.runtime.predictions import by_depth
 
 SHOWN_CHARACTERS = 4_000
+_OPENING = Markup('<mark style="background: {}">')
+_CLOSING = Markup("{}<bdi>{}</bdi></mark>")
 _HUES, _LIGHTNESSES = 7, (82, 70, 90)
 
 
@@ -45,21 +46,42 @@ def draw(
     """A page's words in their places, or else the beginning of the text."""
     if boxes:
         return _page(text, entities, boxes, colours)
-    shown = [
-        # displaCy escapes the text but not the label, and finds colours by the label in capitals.
-        {"start": start, "end": end, "label": str(escape(label)), "params": {"bg": colours[label]}}
-        for start, end, label, *_ in entities
-        if end <= limit
-    ]
-    clipped = text[:limit] + " …" * (len(text) > limit)
-    document: Any = {"text": clipped, "ents": shown}
-    return Markup(displacy.render(document, style="ent", manual=True, jupyter=False))
+    return _marked(
+        text[:limit],
+        [entity for entity in entities if entity[1] <= limit],
+        colours,
+        len(text) > limit,
+    )
+
+
+def _marked(
+    text: str, entities: Sequence[tuple], colours: Mapping[str, str], is_cut: bool
+) -> Markup:
+    """Each entity is a mark, which may hold others. The browser chooses each line's direction."""
+    parts, done = [], 0
+    opened: list[tuple[int, str]] = []
+    for start, end, label, *_ in [
+        *sorted(entities, key=lambda e: (e[0], -e[1])),
+        (len(text), 0, None),
+    ]:
+        while opened and opened[-1][0] <= start:
+            until, name = opened.pop()
+            parts.append(_CLOSING.format(text[done:until], name))
+            done = max(done, until)
+        parts.append(escape(text[done:start]))
+        done = start
+        if label is not None:
+            parts.append(_OPENING.format(colours[label]))
+            opened.append((end, label))
+    return Markup('<div class="entities" dir="auto">{}{}</div>').format(
+        Markup().join(parts), " …" * is_cut
+    )
 
 
 def _page(
     text: str, entities: Sequence[tuple], boxes: Sequence[Box], colours: Mapping[str, str]
 ) -> Markup:
-    words = []
+    words, entities = [], by_depth(sorted(entities, key=lambda e: (e[0], -e[1])))[0]
     for box in boxes[:SHOWN_CHARACTERS]:
         before = bisect_right(entities, box.end - 1, key=lambda entity: entity[0])
         label = entities[before - 1][2] if before and entities[before - 1][1] > box.start else None

@@ -26,7 +26,7 @@ def write_report(
     documents = [
         (
             number,
-            draw(item.text, item.entities, item.boxes, colours),
+            draw(item.text, [*item.entities, *item.nested], item.boxes, colours),
             draw(item.text, compared.predictions, item.boxes, colours),
         )
         for number, compared in enumerate(evaluation.results[: SHOWN_DOCUMENTS * quotes], 1)
@@ -40,8 +40,8 @@ def write_report(
         colours=colours,
         cautions=list(remarks.cautions(metrics)),
         remarks=list(remarks.remarks(metrics)),
-        parts="parts" in metrics and tables.part_rows(metrics["parts"]),
-        comparison="comparison" in metrics and tables.comparison_rows(metrics["comparison"]),
+        called=tables.score_name(metrics["basis"]),
+        further=list(tables.further_tables(metrics)),
         charts=list(_charts(metrics)),
         mistakes=[_row(evaluation, mistake) for mistake in _spread(evaluation.mistakes) if quotes],
         documents=documents,
@@ -97,4 +97,5 @@ def _charts(metrics: dict[str, Any]) -> Iterator[tuple[str, str, Markup]]:
         losses = [(row["step"], row["loss"]) for row in history]
         yield "Training loss", "Summed between evaluations.", line_chart(losses, "Step", "Loss")
         scores = [(row["step"], 100 * row["dev_f"]) for row in history]
-        yield "Dev F1", "During training.", line_chart(scores, "Step", "F1")
+        called = tables.score_name(metrics["history_basis"])
+        yield f"{called} during training", "At each checkpoint.", line_chart(scores, "Step", called)

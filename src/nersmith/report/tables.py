@@ -1,7 +1,7 @@
 """Scores and accounts as rows of text, and CSV files."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +9,33 @@ from nersmith.files import replacing
 
 type Rows = list[list[str]]  # the header first
 ALL = "(all)"
+_PARTS = {
+    "rules": "Rules alone",
+    "model": "Model alone",
+    "both": "Both",
+    "outer": "Outermost spans",
+    "inner": "Inner spans",
+}
 
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}"
 
 
-def score_rows(scores: dict[str, Any]) -> Rows:
+def score_name(basis: str) -> str:
+    """Agreement with rules, a teacher or the training data is not called F1."""
+    from nersmith.model.meta import (
+        Basis,
+    )  # which takes a tenth of a second that `predict` is spared
+
+    return "F1" if Basis(basis).is_accuracy else "Agreement"
+
+
+def score_rows(scores: dict[str, Any], basis: str) -> Rows:
     by_label = scores["ents_per_type"] or {}
     overall = {name: scores[f"ents_{name}"] for name in "prf"}
     overall["gold"] = sum(values.get("gold", 0) for values in by_label.values())
-    rows = [["Label", "Precision", "Recall", "F1", "Entities"]] + [
+    rows = [["Label", "Precision", "Recall", score_name(basis), "Entities"]] + [
         [label, *(percent(values[name]) for name in "prf"), f"{values.get('gold', 0):,}"]
         for label, values in [*by_label.items(), (ALL, overall)]
     ]
@@ -34,10 +50,10 @@ def _interval(bounds: Iterable[float]) -> str:
     return " to ".join(map(percent, bounds))
 
 
-def part_rows(parts: dict[str, dict[str, float]]) -> Rows:
-    names = {"rules": "Rules alone", "model": "Model alone", "both": "Both"}
-    return [["", "Precision", "Recall", "F1"]] + [
-        [names[part], *(percent(values[name]) for name in "prf")] for part, values in parts.items()
+def part_rows(parts: dict[str, dict[str, float]], basis: str) -> Rows:
+    """For the parts of a pipeline, or for outer and inner spans."""
+    return [["", "Precision", "Recall", score_name(basis)]] + [
+        [_PARTS[part], *(percent(values[name]) for name in "prf")] for part, values in parts.items()
     ]
 
 
@@ -48,8 +64,8 @@ def curve_rows(curve: list[dict[str, Any]]) -> Rows:
     ]
 
 
-def comparison_rows(comparison: dict[str, Any]) -> Rows:
-    return [["Label", "F1", "Other model's F1", "Difference", "95% interval"]] + [
+def comparison_rows(comparison: dict[str, Any], basis: str) -> Rows:
+    return [["Label", score_name(basis), "Other model's", "Difference", "95% interval"]] + [
         [
             label, percent(values["f"]), percent(values["other_f"]),
             f"{100 * values['difference']:+.1f}", _interval(values["interval"]),
@@ -70,3 +86,14 @@ def as_plain_cell(text: str) -> str:
     """Keep a spreadsheet from taking the text for a formula."""
     text = text.encode(errors="replace").decode()
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def further_tables(metrics: dict[str, Any]) -> Iterator[tuple[str, Rows]]:
+    """Those that only some evaluations have, with their titles."""
+    for key, title, rows in (
+        ("by_depth", "Nesting", part_rows),
+        ("parts", "Rules and model", part_rows),
+        ("comparison", "Against the other model", comparison_rows),
+    ):
+        if key in metrics:
+            yield title, rows(metrics[key], metrics["basis"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .decoder import BEGIN, END, INSIDE, SINGLE
+from .tags import BEGIN, END, INSIDE, SINGLE, label_count, tag_index
 
 # For the first columns of `evidence`, as they fit five corpora. Training fits them to the dev data,
 # along with those of the last columns, which say what the label is.
@@ -16,6 +16,8 @@ def evidence(scores: np.ndarray, entities: np.ndarray, added: np.ndarray) -> np.
     `added` marks those from the document pass. A word's margin is its tag's lead over the best
     other tag.
     """
+    if not len(entities):
+        return np.zeros((0, len(DEFAULT_WEIGHTS) + label_count(scores)))
     starts, ends, labels = entities.T
     sizes = ends - starts
     firsts = sizes.cumsum() - sizes
@@ -25,7 +27,7 @@ def evidence(scores: np.ndarray, entities: np.ndarray, added: np.ndarray) -> np.
     each = np.arange(len(parts))
     rows, tags = (
         scores[each + (starts - firsts).repeat(sizes)],
-        1 + 4 * labels.repeat(sizes) + parts,
+        tag_index(labels.repeat(sizes), parts),
     )
     own = rows[each, tags]
     gains = np.add.reduceat(own - rows[:, 0], firsts).clip(-_CLEAREST, _CLEAREST)
@@ -33,7 +35,7 @@ def evidence(scores: np.ndarray, entities: np.ndarray, added: np.ndarray) -> np.
     margins = (own - rows.max(axis=1)).clip(-_CLEAREST, _CLEAREST)
     least, mean = np.minimum.reduceat(margins, firsts), np.add.reduceat(margins, firsts) / sizes
     columns = (np.ones(len(sizes)), least, gains, mean, np.log(sizes), added, added * least)
-    return np.hstack([np.array(columns).T, labels[:, None] == np.arange(scores.shape[1] // 4)])
+    return np.hstack([np.array(columns).T, labels[:, None] == np.arange(label_count(scores))])
 
 
 def probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:

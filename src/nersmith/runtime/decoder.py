@@ -1,27 +1,20 @@
-"""From tag scores to the best set of entities.
+"""From tag scores to the best set of spans.
 
-A word's tags are O, then B, I, E and S (begin, inside, end, single) for each label in turn. A
-tag sequence scores the sum of its tags' scores, and only well-formed sequences count.
+A tag sequence scores the sum of its tags' scores, and only well-formed BIOES sequences count.
 """
 
 import numpy as np
 
-PARTS = "BIES"
-BEGIN, INSIDE, END, SINGLE = range(4)
-FORBIDDEN = -1e4
+from .tags import BEGIN, END, INSIDE, SINGLE, WordSpan, by_label
+
 _BLOCK, _CUT_WITHIN = 20_000, 1_000
 
-type Entity = tuple[int, int, int]  # first word, the word after the last, label index
-type _Path = tuple[Entity, "_Path"] | None
+type _Path = tuple[WordSpan, _Path] | None
 
 
-def tag_names(labels: tuple[str, ...]) -> list[str]:
-    return ["O", *(f"{part}-{label}" for label in labels for part in PARTS)]
-
-
-def best_entities(scores: np.ndarray) -> list[Entity]:
+def best_spans(scores: np.ndarray) -> list[WordSpan]:
     """A very long text is decoded in blocks, cut at a word that is clearly outside."""
-    entities: list[Entity] = []
+    entities: list[WordSpan] = []
     first = 0
     while first < len(scores):
         last = first + _BLOCK
@@ -34,14 +27,13 @@ def best_entities(scores: np.ndarray) -> list[Entity]:
     return entities
 
 
-def _viterbi(scores: np.ndarray) -> list[Entity]:
+def _viterbi(scores: np.ndarray) -> list[WordSpan]:
     """Exact Viterbi decoding of `scores` (words x tags).
 
     An entity is only ever chosen if it beats tagging its words O. Running sums find the few
     words at which such an entity can begin or end, and only those are visited in Python.
     """
-    length = len(scores)
-    gains = (scores[:, 1:] - scores[:, :1]).reshape(length, -1, 4)
+    gains = by_label(scores) - scores[:, :1, None]
     inside = gains[:, :, INSIDE].cumsum(axis=0, dtype=np.float64)
     # The entity from word i to word j gains values[i, BEGIN] + values[j, END].
     values = gains.astype(np.float64)
@@ -62,7 +54,7 @@ def _viterbi(scores: np.ndarray) -> list[Entity]:
 
 def _best_path(
     words: list[int], labels: list[int], parts: list[int], values: list[float]
-) -> list[Entity]:
+) -> list[WordSpan]:
     best = before = 0.0
     path: _Path = None
     path_before: _Path = None

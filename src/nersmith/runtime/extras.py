@@ -1,21 +1,18 @@
-"""What we keep on a Doc besides its entities, and the extensions that read it.
+"""What we keep on a Doc besides its entities, and the extensions of a span.
 
-It lives in the attributes of an empty span group, the one place that survives both a default
-DocBin and the trip between processes.
+A score is part of its entity's `id_`, the one thing about a span that survives a default DocBin,
+`n_process`, `Doc.from_docs` and `Span.as_doc`. What belongs to a whole Doc, such as its boxes, is in
+the attributes of an empty span group.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-KEY = "nersmith"
-MODEL, DOCUMENT, RULE = "model", "document", "rule"
+from .predictions import DOCUMENT, MODEL, RULE, Prediction, box_around
 
-type Finding = tuple[
-    int, int, str, float | None, str
-]  # start and end characters, label, score, source
+KEY = "nersmith"
 
 
 def extras(doc: Doc) -> dict[str, Any]:
@@ -26,47 +23,43 @@ def set_extras(doc: Doc, **values: Any) -> None:
     doc.spans[KEY] = SpanGroup(doc, name=KEY, attrs=extras(doc) | values)
 
 
-def add_findings(doc: Doc, findings: Iterable[Finding]) -> None:
-    """`findings` are in order. Each replaces an earlier one with the same start."""
-    if earlier := extras(doc).get("findings"):
-        by_start = {finding[0]: finding for finding in (*earlier, *findings)}
-        findings = [by_start[start] for start in sorted(by_start)]
-    set_extras(doc, findings=list(findings))
+def span_id(found: Prediction) -> str:
+    """Tokens keep an id when another entity takes them over, so it says whose it is."""
+    if found.id or not found.source:
+        return found.id
+    return f"{found.source}|{found.score or 0}|{found.end - found.start}|{found.label}"
 
 
-def findings_by_span(doc: Doc) -> dict[tuple, Any]:
-    return {tuple(finding[:3]): finding for finding in extras(doc).get("findings", ())}
-
-
-def _finding(span: Span, field: int) -> Any:
-    findings = extras(span.doc).get("findings", ())
-    index = bisect_left(findings, span.start_char, key=lambda finding: finding[0])
-    wanted = (span.start_char, span.end_char, span.label_)
-    is_ours = index < len(findings) and tuple(findings[index][:3]) == wanted
-    return findings[index][field] if is_ours else None
+def as_prediction(span: Span) -> Prediction:
+    start, end, label = span.start_char, span.end_char, span.label_
+    match span.id_.split("|", 3):
+        case [source, score, size, owner] if source in (MODEL, DOCUMENT, RULE):
+            if (size, owner) != (str(end - start), label):
+                return Prediction(start, end, label)
+            return Prediction(start, end, label, None if source == RULE else float(score), source)
+    # Docs tagged by a wheel of format 1 or 2 list their scores apart.
+    listed = extras(span.doc).get("findings", ())
+    for found in listed[bisect_left(listed, start, key=lambda row: row[0]) :][:1]:
+        if tuple(found[:3]) == (start, end, label):
+            return Prediction(*found)._replace(id=span.id_)
+    return Prediction(start, end, label, None, RULE if span.id else None, span.id_)
 
 
 def score_of(span: Span) -> float | None:
-    return _finding(span, 3)
+    return as_prediction(span).score
 
 
 def source_of(span: Span) -> str | None:
-    return _finding(span, 4)
+    return as_prediction(span).source
 
 
-def box_around(span: Span) -> list[int] | None:
-    """x0, y0, x1 and y1 of the smallest box that holds the span's words."""
-    boxes = extras(span.doc).get("boxes", ())
-    first = bisect_left(boxes, span.start_char + 1, key=lambda box: box[1])
-    within = boxes[first : bisect_left(boxes, span.end_char, key=lambda box: box[0])]
-    if not within:
-        return None
-    _, _, x0, y0, x1, y1 = zip(*within, strict=True)
-    return [min(x0), min(y0), max(x1), max(y1)]
+def box_of(span: Span) -> list[int] | None:
+    return box_around(extras(span.doc).get("boxes", ()), span.start_char, span.end_char)
 
 
 def add_extensions() -> None:
-    """An extension of the same name, be it the user's or another model wheel's, is left alone."""
-    for name, getter in (("score", score_of), ("source", source_of), ("box", box_around)):
-        if not Span.has_extension(name):
-            Span.set_extension(name, getter=getter)
+    """One of the user's is left alone. One from another model wheel may be too old to read ours."""
+    for name, getter in (("score", score_of), ("source", source_of), ("box", box_of)):
+        present = Span.get_extension(name)
+        if not present or getattr(present[2], "__module__", "").endswith(".runtime.extras"):
+            Span.set_extension(name, getter=getter, force=True)

@@ -1,6 +1,7 @@
 """A word's vectors in the pretrained tables of word pieces."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -10,7 +11,7 @@ _PROBE = "aBc"
 _CASES: dict[str, Callable[[str], str]] = {_PROBE: str, _PROBE.lower(): str.lower}
 
 
-class Splitter:
+class PieceSplitter:
     """One table's tokenizer.
 
     Most words are plain letters, which need no more than a prefix and perhaps lower case. Those go
@@ -39,11 +40,14 @@ class Splitter:
         ]
 
 
+_load_splitter = lru_cache(maxsize=2)(PieceSplitter)  # training exports the same ones many times
+
+
 class PieceTables:
     def __init__(self, saved: bytes, rows: np.ndarray) -> None:
         """`saved` has a line for each table's tokenizer, and `rows` the tables end to end."""
         self.saved, self.rows = saved, rows
-        self._splitters = list(map(Splitter, saved.splitlines()))
+        self._splitters = list(map(_load_splitter, saved.splitlines()))
         self.starts = np.cumsum([0, *(splitter.size for splitter in self._splitters)])[:-1]
 
     def __len__(self) -> int:

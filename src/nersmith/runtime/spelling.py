@@ -1,5 +1,6 @@
 """The hashed parts of a word's spelling."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,10 +12,21 @@ _SHAPE_SIZE = 6
 _KINDS = np.array([*range(10), *[10] * len(_INNER_STARTS)], dtype=np.uint64)
 _BASE, _MIXER = 0x100000001B3, np.uint64(0x9E3779B97F4A7C15)
 _INVERSE = pow(_BASE, -1, 2**64)
+_DIGIT = re.compile(r"\d")
+
+
+def without_digits(words: Sequence[str]) -> list[str]:
+    """With every digit as 0, so that no network can learn a record number."""
+    return [word if word.isalpha() else _DIGIT.sub("0", word) for word in words]
 
 
 def hash_features(words: Sequence[str], rows: int) -> np.ndarray:
-    """For each word, the rows of its shape, lower case, prefixes, suffixes and inner runs."""
+    """For each word, the rows of its features in a table of that many."""
+    return feature_hashes(words) % rows
+
+
+def feature_hashes(words: Sequence[str]) -> np.ndarray:
+    """For each word, 32 bits for its shape, lower case, prefixes, suffixes and inner runs."""
     spellings = [*words, *map(str.lower, words)]
     sizes = np.fromiter(map(len, spellings), np.int64, len(spellings)).reshape(2, -1, 1)
     shape_start, start = (sizes.cumsum() - sizes.ravel()).reshape(sizes.shape)
@@ -41,7 +53,7 @@ def hash_features(words: Sequence[str], rows: int) -> np.ndarray:
     hashes = _hash_runs(codes, np.hstack(starts), np.hstack(ends)) * np.uint64(_BASE) + _KINDS
     hashes *= _MIXER
     hashes ^= hashes >> np.uint64(29)
-    return ((hashes * _MIXER) >> np.uint64(32)).astype(np.int64) % rows
+    return ((hashes * _MIXER) >> np.uint64(32)).astype(np.int64)
 
 
 def _hash_runs(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

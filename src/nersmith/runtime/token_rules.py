@@ -1,4 +1,4 @@
-"""Fixed splitting rules, fine enough that nearly any span falls on token edges.
+"""The fine tokens of a corpus file, and of the Docs of models of formats 1 and 2.
 
 A token is a run of letters of one script, a run of digits, or any other one character with its
 combining marks. Scripts that do not set words apart have a token a character.

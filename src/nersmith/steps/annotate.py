@@ -2,24 +2,43 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from nersmith.data.docbin import write_docbin
 from nersmith.data.documents import Document
 from nersmith.errors import NersmithError
+from nersmith.files import protecting
 from nersmith.formats.term_lists import read_terms
 from nersmith.report.tables import write_csv
-from nersmith.steps.data import Data, Reader, check_language
+from nersmith.steps.data import Data, Reader
+from nersmith.steps.language import check_language
 from nersmith.steps.reporter import Reporter
 from nersmith.terms.glossary import Entry, make_glossary
-from nersmith.terms.labelling import Labeller, blank
+from nersmith.terms.labelling import Labeller, stop_words
 
 TERMS_REPORT = "terms.account.csv"
+
+
+def annotate_file(
+    data: Path, lists: Sequence[Path], output: Path, lang: str, reader: Reader
+) -> int:
+    """Return the number of texts."""
+    if output.suffix != ".spacy":
+        raise NersmithError(f"--output must name a .spacy file, not {output}.")
+    report = output.with_suffix(f".{TERMS_REPORT}")
+    with protecting([data, *lists], [output, report]):
+        labeller = Labeller(read_glossary(lists, lang, reader), lang)
+        texts = reader.texts(data)
+        documents = annotate(texts, labeller, report, reader.reporter)
+        write_docbin((replace(item, lang=lang) for item in documents), output)
+    return len(texts)
 
 
 def read_glossary(lists: Sequence[Data], lang: str, reader: Reader) -> list[Entry]:
     check_language(lang)
     terms = [term for data in lists for term in read_terms(data, reader.options.reading.encoding)]
-    entries = make_glossary(terms, blank(lang).Defaults.stop_words)
+    entries = make_glossary(terms, stop_words(lang))
     if disputed := [entry for entry in entries if len(entry.labels) > 1]:
         examples = "; ".join(f"{item.text} ({', '.join(item.labels)})" for item in disputed[:5])
         reader.reporter.warn(
@@ -53,7 +72,7 @@ def annotate(
 
 
 def write_terms_report(
-    path: Path, entries: list[Entry], others: Iterable[Entry], problem: str, reporter: Reporter
+    path: Path, entries: Sequence[Entry], others: Iterable[Entry], problem: str, reporter: Reporter
 ) -> None:
     """List the terms under two labels, and the `others`, which have `problem`."""
     noted = [(entry, "under two labels") for entry in entries if len(entry.labels) > 1]

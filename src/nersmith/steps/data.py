@@ -121,26 +121,3 @@ def make_reader(reporter: Reporter, **options: Any) -> Reader:
         **given("unopened", "max_set_aside", "group"),
     )
     return Reader(texts, policy, reporter)
-
-
-def check_language(lang: str) -> None:
-    from spacy.util import get_lang_class
-
-    try:
-        get_lang_class(lang)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise NersmithError(
-            f"spaCy has no language {lang!r}. Give a code such as en or zh, or xx for any other."
-        ) from error
-
-
-def protect_inputs(inputs: Sequence[Data], targets: Sequence[Path]) -> None:
-    for path in (data for data in inputs if isinstance(data, Path)):
-        for target in targets:
-            if target.resolve() == path.resolve():
-                raise NersmithError(f"{target} is both input and output. Name another output.")
-            if target.resolve().is_relative_to(path.resolve()):
-                raise NersmithError(
-                    f"{target} is inside the input {path}, and the next run would read it as data. "
-                    "Name an output outside that folder."
-                )

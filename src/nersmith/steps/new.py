@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from nersmith.errors import NersmithError
-from nersmith.files import replacing
+from nersmith.files import LEDGER, replacing
 from nersmith.project_files import ROOT
 from nersmith.steps.reporter import Reporter
 
@@ -48,6 +48,7 @@ def new_project(folder: Path, reporter: Reporter) -> None:
     for entry in (folder / "project").iterdir():
         entry.rename(folder / entry.name)
     (folder / "project").rmdir()
+    (folder / LEDGER).unlink()  # the files are the user's now
 
 
 def _own_requirement(project: Path, reporter: Reporter) -> str:

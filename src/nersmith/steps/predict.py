@@ -2,22 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from spacy.language import Language
-
 from nersmith.errors import NersmithError
-from nersmith.files import replacing
+from nersmith.files import discard, protecting, replacing
 from nersmith.formats.texts import Text, read_texts
-from nersmith.model.folder import labels_of, load_pipeline, needs_boxes, recognizers
+from nersmith.model.folder import load_pipeline, load_tagger
 from nersmith.prediction import writers
-from nersmith.prediction.workers import Work, tag_all
+from nersmith.prediction.workers import Work, in_batches
 from nersmith.runtime.streaming import Tagger
-from nersmith.steps.data import Data, Reader, protect_inputs
-from nersmith.training.device import select_device
+from nersmith.steps.data import Data, Reader
 
 SUFFIXES = (".jsonl", ".csv", ".parquet", ".spacy", ".html")
 
@@ -46,23 +43,30 @@ class Tally:
             self.rejects.write(json.dumps(row, default=str) + "\n")
 
 
-def load_for_tagging(model: str, threshold: float | None, gpu_id: int) -> Language:
-    select_device(gpu_id)
-    nlp = load_pipeline(model)
+def load_for_tagging(
+    model: str, threshold: float | None, gpu_id: int, *, with_spacy: bool = False
+) -> Tagger:
+    if gpu_id >= 0:
+        from nersmith.training.device import select_device
+
+        select_device(gpu_id)
+    tagger = Tagger.of(load_pipeline(model)) if with_spacy or gpu_id >= 0 else load_tagger(model)
     if threshold is not None:
-        if not recognizers(nlp):
+        if not tagger.recognizers:
             raise NersmithError("This pipeline gives no scores. Leave out --threshold.")
-        for recognizer in recognizers(nlp).values():
+        for recognizer in tagger.recognizers.values():
             recognizer.threshold = threshold
-    return nlp
+    return tagger
 
 
 def rejects_file(output: Path) -> Path:
-    return output.with_suffix(".rejects.jsonl")
+    """Outputs that differ only in their endings each have their own."""
+    stem = output.stem if output.suffix.lower() == ".jsonl" else output.name
+    return output.with_name(f"{stem}.rejects.jsonl")
 
 
 def predict(
-    nlp: Language,
+    tagger: Tagger,
     data: Data,
     output: Path | tuple[IO[str], IO[str]],
     reader: Reader,
@@ -76,11 +80,11 @@ def predict(
     keep = reader.options.required
     if suffix not in SUFFIXES:
         raise NersmithError(f"{output}: the output's name must end in {', '.join(SUFFIXES)}.")
-    if least_sure and (suffix != ".jsonl" or not recognizers(nlp)):
+    if least_sure and (suffix != ".jsonl" or not tagger.recognizers):
         raise NersmithError("--least-sure needs a .jsonl output, and a model that gives scores.")
     if keep and suffix in (".spacy", ".html"):
         raise NersmithError(f"A {suffix} file has no columns. Leave out --keep, or write .jsonl.")
-    work = Work(Tagger(nlp), wants_docs=suffix == ".spacy", wants_doubts=bool(least_sure))
+    work = Work(tagger, wants_docs=suffix == ".spacy", wants_doubts=bool(least_sure))
     with ExitStack() as stack:
 
         def opened(path: Path) -> IO[str]:
@@ -89,12 +93,13 @@ def predict(
             )
 
         if isinstance(output, Path):
-            protect_inputs([data], [output, rejects_file(output)])
+            stack.enter_context(protecting([data], [output, rejects_file(output)]))
         tally = Tally(
-            opened(rejects_file(output)) if isinstance(output, Path) else output[1], nlp.max_length
+            opened(rejects_file(output)) if isinstance(output, Path) else output[1],
+            tagger.longest_text,
         )
-        texts = tally.sift(reader.reporter.track(texts_for(nlp, data, reader), "Tagging"))
-        batches = tag_all(work, texts, processes)
+        texts = tally.sift(reader.reporter.track(texts_for(tagger, data, reader), "Tagging"))
+        batches = stack.enter_context(closing(in_batches(work, texts, processes)))
         if not isinstance(output, Path) or suffix == ".jsonl":
             file = opened(output) if isinstance(output, Path) else output[0]
             if least_sure:
@@ -108,11 +113,11 @@ def predict(
         elif suffix == ".spacy":
             writers.write_docs(batches, output)
         else:
-            writers.write_html(batches, output, colours, labels_of(nlp))
+            writers.write_html(batches, output, colours, tagger.labels)
     if isinstance(output, Path) and not tally.rejected:
-        rejects_file(output).unlink()
+        discard(rejects_file(output))
     return tally
 
 
-def texts_for(nlp: Language, data: Data, reader: Reader) -> Iterator[Text]:
-    return read_texts(data, reader.options, with_boxes=needs_boxes(nlp))
+def texts_for(tagger: Tagger, data: Data, reader: Reader) -> Iterator[Text]:
+    return read_texts(data, reader.options, with_boxes=tagger.needs_boxes)

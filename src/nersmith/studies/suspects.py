@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from spacy.matcher import PhraseMatcher
-
 from nersmith.data.documents import Document, Entity, fingerprint
 from nersmith.evaluation.comparison import Comparison, is_open
 from nersmith.evaluation.mistakes import find_mistakes
-from nersmith.terms.labelling import blank
+from nersmith.runtime.terms import TermMatcher
 
 KINDS = ("not annotated", "other label", "other boundary", "not an entity")
 _MODEL_VOTES = 2  # the model's opinion weighs as much as this many other occurrences
@@ -40,23 +38,23 @@ class _Usage:
     def __init__(self, results: list[Comparison]) -> None:
         self.labels: dict[str, Counter[str | None]] = defaultdict(Counter)
         self.places: list[tuple[int, int, int, str | None]] = []
-        nlp = blank("xx")
-        matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
         phrases = {
             compared.document.text[start:end]
             for compared in results
             for start, end in [span[:2] for span in compared.gold]
             + [span[:2] for span in compared.predictions]
         }
-        matcher.add("phrase", list(nlp.pipe(phrases)))
+        matcher = TermMatcher()
+        lowered = sorted({phrase.lower() for phrase in phrases})
+        matcher.add_patterns({"label": "phrase", "pattern": phrase} for phrase in lowered)
         for number, compared in enumerate(results):
             text, is_unknown = compared.document.text, is_open(compared.document)
-            exact = {entity[:2]: entity.label for entity in compared.document.entities}
+            exact = {entity[:2]: entity.label for entity in compared.gold}
             covered = bytearray(len(text))
             for start, end, _ in compared.gold:
                 covered[start:end] = b"\1" * (end - start)
-            for span in matcher(nlp.make_doc(text), as_spans=True):
-                start, end = span.start_char, span.end_char
+            (words,) = matcher.split([compared.document.page])
+            for start, end in dict.fromkeys(match[:2] for match in matcher.matches(text, words)):
                 is_free = 1 not in covered[start:end] and not is_unknown(Entity(start, end, ""))
                 if (start, end) in exact or is_free:
                     self.labels[_key(text[start:end])][exact.get((start, end))] += 1

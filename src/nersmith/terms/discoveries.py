@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
-
-from spacy.language import Language
 
 from nersmith.data.documents import Document, Entity, context, fingerprint
 from nersmith.evaluation.comparison import predict
+from nersmith.model.meta import HeldOutTerms
+from nersmith.runtime.streaming import Tagger
 from nersmith.terms.glossary import Entry
 
 
@@ -21,12 +20,14 @@ class Suggestion:
     expected_right: float = 0.0  # the sum of its mentions' probabilities
 
 
-def suggest(nlp: Language, documents: Iterable[Document], entries: list[Entry]) -> list[Suggestion]:
+def suggest(
+    tagger: Tagger, documents: Iterable[Document], entries: list[Entry]
+) -> list[Suggestion]:
     """The entities that are not listed, the surest and most frequent first."""
     listed = {fingerprint(entry.text) for entry in entries}
     found: dict[str, Suggestion] = {}
-    for document, _, predictions in predict(nlp, documents):
-        for start, end, label, score, _ in predictions:
+    for document, predictions in predict(tagger, documents):
+        for start, end, label, score, *_ in predictions:
             term = " ".join(document.text[start:end].split())
             if score is not None and (key := fingerprint(term)) not in listed:
                 if key not in found:
@@ -50,16 +51,16 @@ def mentions_of(entries: list[Entry], documents: list[Document]) -> list[dict[En
 
 
 def held_out_recall(
-    nlp: Language, documents: list[Document], wanted: list[dict[Entity, str]]
-) -> dict[str, Any]:
+    tagger: Tagger, documents: list[Document], wanted: list[dict[Entity, str]]
+) -> HeldOutTerms:
     """Each term counts the same, or the few frequent ones that no list omits would decide."""
     outcomes: dict[str, list[bool]] = defaultdict(list)
-    for (_, _, predictions), mentions in zip(predict(nlp, documents), wanted, strict=True):
+    for (_, predictions), mentions in zip(predict(tagger, documents), wanted, strict=True):
         found = {prediction[:3] for prediction in predictions}
         for entity, term in mentions.items():
             outcomes[term].append(entity in found)
-    return {
-        "terms": len(outcomes),
-        "mentions": sum(map(len, outcomes.values())),
-        "recall": fmean(map(fmean, outcomes.values())),
-    }
+    return HeldOutTerms(
+        terms=len(outcomes),
+        mentions=sum(map(len, outcomes.values())),
+        recall=fmean(map(fmean, outcomes.values())),
+    )

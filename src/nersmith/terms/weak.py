@@ -1,47 +1,45 @@
 """How far to believe that a word which no term matched is outside."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from spacy.tokens import Doc
+import numpy as np
 
-from nersmith.data.docbin import token_offsets
-from nersmith.data.documents import Document, Entity, PartialLabel
+from nersmith.data.documents import Document, Entity
 from nersmith.runtime.document_pass import harmonise
 from nersmith.runtime.words import Words
 
-RARE_WORD_WEIGHT = 0.7
-_HALF_DOUBT_COUNT = 10  # a word seen this often is doubted half as much as the rarest
+_DOUBT = 0.3  # of the rarest words
+_HALF_DOUBT_COUNT = 10  # a word seen this often is doubted half as much
 
 
-def refine(doc: Doc, document: Document, counts: Counter[int]) -> Document:
-    """Label the abbreviations that the text defines, and doubt rare content words most.
+class WeakLabels:
+    """Whoever made the list would have thought of a frequent entity."""
 
-    Whoever made the list would have thought of a frequent entity. `counts` are by lower case.
-    """
-    blanket, *others = document.partial_labels
-    hints = [
-        PartialLabel(
-            token.idx,
-            token.idx + len(token),
-            1 - (1 - blanket.weight) * _rarity(counts[token.lower]),
-        )
-        for token in doc
-        if token.is_alpha and not token.is_stop
-    ]
-    words = Words.of(doc)
-    starts, ends = (side[words.positions] for side in token_offsets(doc))
+    def __init__(self, texts: Iterable[Words], stop_words: Collection[str]) -> None:
+        counts = Counter(word.lower() for words in texts for word in words.strings)
+        self._weights = {
+            word: 1 - _DOUBT * _HALF_DOUBT_COUNT / (_HALF_DOUBT_COUNT + count)
+            for word, count in counts.items()
+            if word.isalpha() and word not in stop_words
+        }
+
+    def outside_weights(self, words: Words) -> np.ndarray:
+        return np.array([self._weights.get(word.lower(), 1) for word in words.strings])
+
+
+def with_abbreviations(document: Document, words: Words) -> Document:
+    """Also label the short forms that the text defines for its matches."""
     labels = sorted({entity.label for entity in document.entities})
-    matched = [
-        (int(starts.searchsorted(start)), int(starts.searchsorted(end)), labels.index(label))
-        for start, end, label in document.entities
-    ]
+    matched = {
+        (covered.start, covered.stop, labels.index(entity.label)): entity
+        for entity in document.entities
+        for covered in [words.covering(entity.start, entity.end)]
+    }
     entities = [
-        Entity(int(starts[first]), int(ends[last - 1]), labels[label])
-        for first, last, label in harmonise(matched, words.orths.tolist(), (), doc.vocab.strings)
+        matched.get((first, last, label))
+        or Entity(int(words.starts[first]), int(words.ends[last - 1]), labels[label])
+        for first, last, label in harmonise(list(matched), words.strings, ())
     ]
-    return replace(document, entities=entities, partial_labels=hints + others, weak=False)
-
-
-def _rarity(count: int) -> float:
-    return _HALF_DOUBT_COUNT / (_HALF_DOUBT_COUNT + count)
+    return replace(document, entities=entities)

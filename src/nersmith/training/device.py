@@ -1,7 +1,11 @@
 """Use the GPU that was asked for, or say why that cannot be."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
-from thinc.api import require_gpu
+from thinc import util
+from thinc.api import require_cpu, require_gpu
 from thinc.compat import has_cupy, has_cupy_gpu
 
 from nersmith.errors import NersmithError
@@ -23,3 +27,17 @@ def select_device(gpu_id: int) -> None:
         require_gpu(gpu_id)
         return
     raise NersmithError(f"GPU {gpu_id} cannot be used: {cause}. Without --gpu-id, the CPU is used.")
+
+
+def uses_gpu() -> bool:
+    return util.get_torch_default_device().type != "cpu"
+
+
+@contextmanager
+def on_cpu(gpu_id: int) -> Iterator[None]:
+    """A model is tuned and scored as it will ship. Afterwards that GPU, if any, is in use again."""
+    require_cpu()
+    try:
+        yield
+    finally:
+        select_device(gpu_id)

@@ -1,91 +1,112 @@
-"""The step after `spacy train`: make the model ready to ship, and put it in place."""
+"""The step after spaCy's loop: tune the model, score it, and put it in place."""
 
 import json
 import platform
-import shutil
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
-from spacy.util import load_config
-from thinc.api import require_cpu
 
-from nersmith.data.docbin import read_docbin
-from nersmith.data.documents import fingerprint
-from nersmith.errors import NersmithError
-from nersmith.evaluation.comparison import compare_all
-from nersmith.evaluation.evaluate import entity_prints
+from nersmith.data.documents import Document, digest, fingerprint
+from nersmith.evaluation.comparison import Comparison, compare, compare_all
 from nersmith.evaluation.scores import score, spacy_scores
 from nersmith.files import replacing, sha256
-from nersmith.model.folder import BEST, LAST, META_KEY, SEEN_TEXTS, load_pipeline, read_json
+from nersmith.model.folder import pipeline_sha256
+from nersmith.model.meta import Basis, DataPart, Provenance, record
+from nersmith.model.seen import Seen, exact_print
+from nersmith.model.sources import SOURCES
+from nersmith.runtime.streaming import Tagger
+from nersmith.training.additions import Addition, assembled
 from nersmith.training.component import TrainableRecognizer
-from nersmith.training.tuning import tune
+from nersmith.training.device import on_cpu
+from nersmith.training.failures import require_learning
+from nersmith.training.folds import FOLDS, CrossValidation, Track, cross_validate, is_small
+from nersmith.training.recipe import Recipe
+from nersmith.training.tuning import MOST_GROUPS, held_out, tuned
 
 _LIBRARIES = ("nersmith", "spacy", "thinc", "torch", "onnxruntime", "numpy")
 
 
-type Assemble = Callable[[Language], Language]
-
-
 def finish(
-    staging: Path, output: Path, config_file: Path, assemble: Assemble | None = None
-) -> dict[str, Any]:
-    """Move the best checkpoint in `staging` to `output`/model-best; return its meta.
+    nlp: Language,
+    train: Sequence[Document],
+    dev: Sequence[Document],
+    recipe: Recipe,
+    target: Path,
+    *,
+    additions: Sequence[Addition] = (),
+    sources: Mapping[str, str],
+    track: Track,
+    config_file: Path | None = None,
+) -> tuple[Language, list[Comparison]]:
+    """Write the whole pipeline to `target`. Return it, and the results that its scores are of.
 
-    `assemble` adds to the tuned pipeline what was not trained: rules, or an earlier model.
+    If `dev` has only training texts, a small corpus is cross-validated.
     """
-    if staging.resolve() == output.resolve():
-        raise NersmithError(f"{staging} is both the staging and the output folder. Name two.")
-    last_meta = read_json(staging / LAST, "meta.json")
-    if last_meta is None:
-        raise NersmithError(f"{staging} holds no finished run of `spacy train`. Train again.")
-    config = load_config(staging / LAST / "config.cfg", interpolate=True)
-    paths = {part: Path(config["paths"][part]) for part in ("train", "dev")}
-    parts = {part: read_docbin(path) for part, path in paths.items()}
-    # Agreement with a term list would choose whatever memorised that list best.
-    weak = all(document.weak for document in parts["dev"])
-    require_cpu()  # the model is tuned and scored as it will ship
-    nlp = load_pipeline(staging / (LAST if weak else BEST))
-    for name, component in nlp.pipeline:
-        if isinstance(component, TrainableRecognizer):
-            component.export()
-            settings = nlp.get_pipe_config(name)
-            free = [name for name in ("document_pass", "threshold") if settings[name] is None]
-            if not weak:
-                tune(nlp, component, parts["dev"], free)
-            settings.update({name: getattr(component, name) for name in free})
-    scores = spacy_scores(score(compare_all(nlp, parts["dev"])))
-    nlp.meta[META_KEY] = last_meta.get(META_KEY, {}) | {"basis": "agreement" if weak else "gold"}
-    if assemble is not None:
-        nlp = assemble(nlp)
-        ignored = set(nlp.meta[META_KEY].get("optional_labels", ())) - {
-            e.label for item in parts["dev"] for e in item.entities
-        }
-        scores = scores if weak else spacy_scores(score(compare_all(nlp, parts["dev"], ignored)))
+    learnt = {fingerprint(item.text) for item in train}
+    basis = Basis.of(dev, learnt)
+    if basis is Basis.GOLD:
+        dev = [item for item in dev if fingerprint(item.text) not in learnt]
+    ours = [part for _, part in nlp.pipeline if isinstance(part, TrainableRecognizer)]
+    with on_cpu(recipe.gpu_id):
+        for recognizer in ours:
+            recognizer.export()
+        require_learning(Tagger.of(nlp), train)
+    folds: CrossValidation | None = None
+    if basis is Basis.TRAINING and is_small(train, recipe):
+        folds = cross_validate(
+            train, recipe, folds=FOLDS, additions=additions, workplace=target.parent, track=track
+        )
+        assert folds.settings
+        ours[0].settings = replace(
+            folds.settings, splitter=ours[0].settings.splitter, labels=ours[0].settings.labels
+        )
+        basis, dev = Basis.CROSS_VALIDATION, train
 
-    nlp.meta["performance"] = scores
-    nlp.meta[META_KEY] |= {
-        "data": {
-            part: {"sha256": sha256(path), "documents": len(parts[part])}
-            for part, path in paths.items()
+    with on_cpu(recipe.gpu_id):
+        for recognizer in ours if basis in (Basis.GOLD, Basis.TEACHER) else ():
+            groups = list(islice(held_out(recognizer, dev), MOST_GROUPS))
+            recognizer.settings = tuned(recognizer.settings, groups, recognizer.overrides)
+        nlp = assembled(additions, nlp, train, dev if basis is Basis.GOLD else ())
+        tagger = Tagger.of(nlp)
+        annotated = {entity.label for item in dev for entity in item.entities}
+        ignored = set(Provenance.of(nlp.meta).optional_labels) - annotated
+        if folds:
+            results = [compare(*pair, ignored) for pair in zip(dev, folds.predictions, strict=True)]
+        else:
+            scored = tagger.without(tagger.rulers if basis is Basis.RULES else ())
+            results = compare_all(scored, dev, ignored)
+        for addition in additions:
+            addition.report(nlp, train)
+
+    config_file = config_file or recipe.file
+    nlp.meta["performance"] = spacy_scores(score(results))
+    record(
+        nlp.meta,
+        basis=basis,
+        folds=folds and folds.folds,
+        pipeline_sha256=pipeline_sha256(tagger),
+        data={
+            part: DataPart(sha256=digest(listed), documents=len(listed))
+            for part, listed in (("train", train), ("dev", dev))
         },
-        "config": config_file.name,
-        "config_sha256": sha256(config_file),
-        "seed": config["training"]["seed"],
-        "versions": {"python": platform.python_version()}
-        | {name: version(name) for name in _LIBRARIES},
-    }
-    seen = {
-        part: sorted({fingerprint(item.text) for item in listed}) for part, listed in parts.items()
-    }
-    seen["entities"] = sorted(entity_prints(parts["train"]))
-    with replacing(output / BEST) as draft:
+        config=config_file.name,
+        config_sha256=sha256(config_file),
+        seed=recipe.load().interpolate()["training"]["seed"],
+        versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+    )
+    seen = Seen.of(train, dev)
+    for addition in additions:
+        seen.include(addition.seen)
+    if folds:
+        seen.out_of_fold = dict(
+            zip((exact_print(d.text) for d in dev), folds.predictions, strict=True)
+        )
+    with replacing(target) as draft:
         nlp.to_disk(draft)
-        (draft / SEEN_TEXTS).write_text(json.dumps(seen), encoding="utf-8")
-    for checkpoint in (BEST, LAST):
-        shutil.rmtree(staging / checkpoint, ignore_errors=True)
-    if not any(staging.iterdir()):
-        staging.rmdir()
-    return nlp.meta
+        seen.write(draft)
+        (draft / SOURCES).write_text(json.dumps(sources), encoding="utf-8")
+    return nlp, results

@@ -6,14 +6,16 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
-from spacy.strings import StringStore
+from thinc import util
 from thinc.api import Optimizer
-from thinc.util import get_torch_default_device
 from torch import Tensor, nn
 
-from nersmith.runtime.words import Words
+from nersmith.runtime.recognizer import Exported
+from nersmith.runtime.tags import tag_count
+from nersmith.runtime.words import Batch
 from nersmith.training.loss import loss_and_gradient
-from nersmith.training.targets import OUTSIDE, Target
+from nersmith.training.optimizer import Stepper
+from nersmith.training.targets import Target, in_rows
 
 _NEW_TAG_BIAS = -2.0  # most words are outside
 
@@ -22,38 +24,57 @@ class Learner(ABC):
     # Whether exporting is so cheap that every evaluation and checkpoint can use the export.
     exports_quickly: bool
     needs_boxes: bool
+    output: nn.Linear  # from a word's state to its tag scores
     pretrained_sha256: str | None = None
-    entity_bias = 0.0  # to decode with, unless the dev data chooses another
+    entity_bias = 0.0  # to decode with, unless held-out data chooses another
 
     def __init__(self, threads: int) -> None:
-        self.device = get_torch_default_device()
+        self.device = util.get_torch_default_device()
         self._thread_count = threads
+        self._stepper: Stepper | None = None
 
     @abstractmethod
     def backpropagate(
-        self, targets: list[Target], allowed: np.ndarray, strings: StringStore, dropout: float
+        self, target: Target, edges: list[int], allowed: np.ndarray, dropout: float
     ) -> float:
-        """Add the gradient of the loss. `allowed` is the matrix of the targets' tag sets."""
+        """Add the gradient of the loss of passages that are laid out as a `Batch` with `edges`.
+
+        `allowed` is the matrix of the tag sets.
+        """
 
     @abstractmethod
     def step(self, settings: Optimizer, rate_share: float) -> None: ...
 
     @abstractmethod
-    def grow_to(self, labels: int) -> None:
-        """Add outputs for new labels, keeping those there are."""
-
-    @abstractmethod
-    def tag_scores(self, batch: Sequence[Words], strings: StringStore) -> np.ndarray:
+    def tag_scores(self, batch: Batch) -> np.ndarray:
         """As the exported encoder gives them, but by torch, and on the GPU if one is in use."""
 
     @abstractmethod
-    def export(self) -> dict[str, bytes]: ...
+    def export(self) -> Exported: ...
 
     @abstractmethod
     def to_bytes(self) -> bytes: ...
 
-    def suit(self, targets: list[Target]) -> None:  # noqa: B027
-        """Adapt to the size and kind of the training corpus."""
+    def prepare(self, targets: Sequence[Target]) -> None:  # noqa: B027
+        """Compute what the network needs of whole training texts."""
+
+    def remember(self, batch: Batch) -> None:  # noqa: B027
+        """These texts will be tagged again, so keep what is costly and does not change."""
+
+    def adapt_to(self, targets: Sequence[Target], *, weak: bool, is_new: bool) -> None:  # noqa: B027
+        """To the size of the training corpus, and to whether a term list labelled it."""
+
+    @torch.no_grad()
+    def grow(self, old_layers: int, layers: int, labels: int) -> None:
+        """Give the output tags for `labels` in each of `layers`. Those there are keep their weights."""
+        old = self.output
+        self.output = nn.Linear(old.in_features, layers * tag_count(labels), device=self.device)
+        self.output.bias.fill_(_NEW_TAG_BIAS)
+        self.output.bias[:: tag_count(labels)] = 0
+        for new, kept in ((self.output.weight, old.weight), (self.output.bias, old.bias)):
+            kept = kept.unflatten(0, (old_layers, -1))
+            new.unflatten(0, (layers, -1))[:old_layers, : kept.shape[1]] = kept
+        self._stepper = None
 
     @contextmanager
     def threads(self) -> Iterator[None]:
@@ -68,7 +89,7 @@ class Learner(ABC):
 
 def tag_loss(
     scores: Tensor,
-    targets: list[Target],
+    target: Target,
     allowed: np.ndarray,
     *,
     margin: float = 0,
@@ -76,42 +97,26 @@ def tag_loss(
 ) -> tuple[float, Tensor]:
     """The loss of scores that are laid out as by `in_rows`, and a value with its gradient.
 
-    Within an entity, the right tag must lead by `margin`. With `consistency`, the rows are there
-    twice, and each copy is also drawn towards the other's tag probabilities.
+    Within an entity, the right tag must lead by `margin`. With `consistency` (R-Drop), the rows are
+    there twice, and each copy is also drawn towards the other's tag probabilities.
     """
-    window = scores.shape[1]
-    tag_sets = in_rows([target.tag_sets for target in targets], OUTSIDE, window)
-    weights = in_rows([target.weights for target in targets], 1, window)
-    copies = len(scores) // len(weights)
-    tag_sets, weights = np.tile(tag_sets, (copies, 1)), np.tile(weights, (copies, 1))
-    is_wrong = ~allowed[tag_sets]
-    doubt = is_wrong * weights[:, :, None]
+    rows, window = scores.shape[:2]
+    layers = target.tag_sets.shape[1]
+    copies = rows // -(-len(target) // window)
+
+    def laid_out(array: np.ndarray, filler: float = 0) -> np.ndarray:
+        """From words x layers x ..., to a row for each layer of each row of each copy."""
+        by_layer = in_rows(array, window, filler).swapaxes(1, 2)
+        return np.concatenate([by_layer.reshape(-1, *by_layer.shape[2:])] * copies)
+
+    scores = scores.unflatten(2, (layers, -1)).transpose(1, 2).flatten(0, 1)
+    is_wrong = ~allowed[laid_out(target.tag_sets)]
+    doubt = is_wrong * laid_out(target.weights, 1)[:, :, None]
     handicap = margin * is_wrong[:, :, :1] * doubt
-    loss, gradient = loss_and_gradient(scores.detach().cpu().numpy() + handicap, 1 - doubt)
+    taught = None if target.taught is None else laid_out(target.taught)
+    loss, gradient = loss_and_gradient(scores.detach().cpu().numpy() + handicap, 1 - doubt, taught)
     slope = torch.from_numpy(gradient).to(scores.device)
     if consistency:
         chances = scores.detach().softmax(dim=2)
         slope += consistency * (chances - chances.roll(len(scores) // 2, dims=0))
-    return loss / copies, (scores * (slope / len(scores))).sum()
-
-
-def in_rows(texts: list[np.ndarray], boundary: int, window: int) -> np.ndarray:
-    """The texts end to end with `boundary` around each, filled up to whole rows."""
-    size = 1 + sum(len(text) + 1 for text in texts)
-    rest = texts[0].shape[1:]
-    laid = np.full((-(-size // window) * window, *rest), boundary, dtype=texts[0].dtype)
-    start = 1
-    for text in texts:
-        laid[start : start + len(text)] = text
-        start += len(text) + 1
-    return laid.reshape(-1, window, *rest)
-
-
-def grown(output: nn.Linear, labels: int) -> nn.Linear:
-    """An output layer with tags for `labels`, which begins as the given one."""
-    larger = nn.Linear(output.in_features, 1 + 4 * labels, device=output.weight.device)
-    with torch.no_grad():
-        larger.bias.fill_(_NEW_TAG_BIAS)
-        larger.weight[: output.out_features] = output.weight
-        larger.bias[: output.out_features] = output.bias
-    return larger
+    return loss / copies, (scores * (slope / rows)).sum()

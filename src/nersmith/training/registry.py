@@ -8,28 +8,25 @@ from spacy.language import Language
 from spacy.util import registry
 
 from nersmith.errors import NersmithError
-from nersmith.model.folder import META_KEY
+from nersmith.runtime import registry as runtime_registry
 from nersmith.runtime.component import FACTORY_META
-from nersmith.runtime.registry import factory_name, register_ruler
+from nersmith.runtime.names import factory_name
+from nersmith.runtime.settings import OVERRIDABLE
 from nersmith.training import schedule
-from nersmith.training.bilstm.network import Architecture
+from nersmith.training.bilstm.network import Architecture, FrozenArchitecture
 from nersmith.training.component import TrainableRecognizer
+from nersmith.training.corpora import CorpusReader, corpus_at
 from nersmith.training.progress import Progress
-from nersmith.training.reader import CorpusReader
+from nersmith.training.recipe import BILSTM, FROZEN, TRANSFORMER
 from nersmith.training.refusals import as_config_error
 from nersmith.training.transformer.settings import TransformerSettings
 
-FACTORY = factory_name("nersmith")
+FACTORY = factory_name(runtime_registry.OWNER)
 
 
 @Language.factory(
     FACTORY,
-    default_config={
-        "model": {"@architectures": "nersmith.BiLSTM.v1"},
-        "document_pass": None,
-        "threshold": None,
-        "muted": [],
-    },
+    default_config={"model": {"@architectures": BILSTM}, **dict.fromkeys(OVERRIDABLE)},
     **FACTORY_META,
 )
 def make_recognizer(
@@ -38,29 +35,25 @@ def make_recognizer(
     model: Any,
     document_pass: bool | None,
     threshold: float | None,
-    muted: list[str],
+    muted: list[str] | None,
 ) -> TrainableRecognizer:
-    """What is null, the finishing step decides on dev data. Until then the pass is on."""
+    """What is null, the finishing step decides on held-out data."""
     return TrainableRecognizer(
-        nlp,
-        name,
-        model=model,
-        document_pass=document_pass is not False,
-        threshold=threshold or 0.0,
-        muted=muted,
+        nlp, name, model=model, document_pass=document_pass, threshold=threshold, muted=muted
     )
 
 
-register_ruler("nersmith")
-registry.architectures.register("nersmith.BiLSTM.v1", func=as_config_error()(Architecture))
-registry.architectures.register(
-    "nersmith.Transformer.v1", func=as_config_error()(TransformerSettings)
-)
+for registered, kind in {
+    BILSTM: Architecture,
+    FROZEN: FrozenArchitecture,
+    TRANSFORMER: TransformerSettings,
+}.items():
+    registry.architectures.register(registered, func=as_config_error()(kind))
 
 
 @registry.readers("nersmith.Corpus.v1")
 @as_config_error()
-def make_reader(path: str | Path | None, passage_words: int = 0) -> CorpusReader:
+def make_corpus(path: str | Path | None, passage_words: int = 0) -> CorpusReader:
     _require_at_least(0, passage_words=passage_words)
     return CorpusReader(_required(path), passage_words=passage_words)
 
@@ -69,7 +62,7 @@ def make_reader(path: str | Path | None, passage_words: int = 0) -> CorpusReader
 @as_config_error()
 def size_batches(path: str | Path | None, batches_per_pass: int, least: int, most: int) -> int:
     _require_at_least(1, batches_per_pass=batches_per_pass, least=least, most=most)
-    words = schedule.count_words(_required(path))
+    words = _count_words(path)
     return schedule.batch_words(words, batches_per_pass=batches_per_pass, least=least, most=most)
 
 
@@ -79,7 +72,7 @@ def size_steps(
     path: str | Path | None, batch_words: int, passes: float, least: int, most: int
 ) -> int:
     _require_at_least(1, batch_words=batch_words, least=least, most=most)
-    words = schedule.count_words(_required(path))
+    words = _count_words(path)
     return schedule.total_steps(words, batch=batch_words, passes=passes, least=least, most=most)
 
 
@@ -90,7 +83,7 @@ def space_evaluations(
 ) -> int:
     """As many evaluations as read `dev_words` in all."""
     _require_at_least(1, max_steps=steps, least=least, most=most)
-    evaluations = min(most, max(least, dev_words // schedule.count_words(_required(path))))
+    evaluations = min(most, max(least, dev_words // _count_words(path)))
     return schedule.evaluation_interval(steps, evaluations=evaluations)
 
 
@@ -114,10 +107,8 @@ def make_rate_schedule(steps: int, warm_up: float) -> Callable[[Language, dict[s
 @registry.loggers("nersmith.Progress.v1")
 def make_logger(steps: int, patience: int) -> Callable[..., Any]:
     def set_up(nlp: Language, stdout: IO[str], stderr: IO[str]) -> tuple[Callable, Callable]:
-        history = nlp.meta.setdefault(META_KEY, {}).setdefault("history", [])
-        return Progress(
-            stdout, history, steps=steps, stops_early=patience > 0
-        ).log_step, stdout.flush
+        progress = Progress(stdout, nlp.meta, steps=steps, stops_early=patience > 0)
+        return progress.log_step, stdout.flush
 
     return set_up
 
@@ -126,6 +117,12 @@ def _required(path: str | Path | None) -> Path:
     if path is None:
         raise NersmithError("Name the corpora with --paths.train and --paths.dev.")
     return Path(path)
+
+
+def _count_words(path: str | Path | None) -> int:
+    if not (words := corpus_at(_required(path)).word_count):
+        raise NersmithError(f"{path} holds no text. Make it again with `nersmith convert`.")
+    return words
 
 
 def _require_at_least(least: int, /, **settings: int) -> None:

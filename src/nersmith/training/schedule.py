@@ -1,20 +1,9 @@
 """The length of training and the size of a batch, from the size of the corpus."""
 
 import math
-from pathlib import Path
-
-from nersmith.data.docbin import count_tokens
-from nersmith.errors import NersmithError
 
 # Divisible by every usual number of evaluations.
 _STEP_MULTIPLE = 60
-
-
-def count_words(path: Path) -> int:
-    words = count_tokens(path)
-    if not words:
-        raise NersmithError(f"{path} holds no text. Make it again with `nersmith convert`.")
-    return words
 
 
 def batch_words(words: int, *, batches_per_pass: int, least: int, most: int) -> int:

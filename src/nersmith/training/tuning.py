@@ -1,121 +1,143 @@
-"""What the dev data decides once the network is trained."""
+"""What held-out annotations decide once a network is trained."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-from spacy.language import Language
 
-from nersmith.data.docbin import make_doc, token_offsets
 from nersmith.data.documents import Document
-from nersmith.evaluation.comparison import Comparison, Prediction, compare
-from nersmith.evaluation.scores import Counts
-from nersmith.runtime.component import Recognizer
+from nersmith.evaluation.comparison import compare
 from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
-from nersmith.runtime.tagging import find_entities
-from nersmith.runtime.words import Words, in_groups
+from nersmith.runtime.decoding import Decoded, decode, decode_inner
+from nersmith.runtime.predictions import Prediction
+from nersmith.runtime.settings import Settings
+from nersmith.runtime.stages import CHARACTERS_AT_ONCE
+from nersmith.runtime.words import Batch, in_groups
+from nersmith.training.component import TrainableRecognizer
 
-_MOST_GROUPS = 10  # about 200,000 words
+MOST_GROUPS = 10  # about 200,000 words
 _BIAS_STEP, _MOST_STEPS = 1.0, 6
 _SETTLED = 1e-3
 _PULL = 2.0  # towards the default weights, so that a small dev set moves them little
 
 
-class _Dev:
-    """The dev data's tag scores, computed once and decoded under any settings."""
+@dataclass(frozen=True)
+class HeldOut:
+    """Texts with their tag scores, computed once by a network that did not learn from them."""
 
-    def __init__(self, nlp: Language, recognizer: Recognizer, documents: list[Document]) -> None:
-        self._recognizer, self._documents = recognizer, documents
-        self._groups = []
-        self._offsets = []
-        for docs in islice(
-            in_groups((make_doc(nlp, item) for item in documents), len), _MOST_GROUPS
-        ):
-            batch = [Words.of(doc) for doc in docs]
-            self._groups.append((batch, recognizer.encoder.tag_scores(batch, nlp.vocab.strings)))
-            for doc, words in zip(docs, batch, strict=True):
-                self._offsets.append(
-                    [side[words.positions].tolist() for side in token_offsets(doc)]
-                )
+    documents: list[Document]
+    batch: Batch
+    scores: np.ndarray
 
-    def decode(self, document_pass: bool, bias: float) -> tuple[list[Comparison], np.ndarray]:
-        """The results, and the evidence. A prediction's `score` is its row in the evidence."""
-        strings, labels = self._recognizer.vocab.strings, self._recognizer.all_labels
-        found = [
-            find_entities(batch, scores.copy(), strings, document_pass=document_pass, bias=bias)
-            for batch, scores in self._groups
-        ]
-        evidence = np.concatenate([group.evidence for group in found])
-        rows = iter(range(len(evidence)))
 
-        def results() -> Iterator[Comparison]:
-            by_text = (entities for group in found for entities in group.entities)
-            for document, (starts, ends), entities in zip(
-                self._documents, self._offsets, by_text, strict=False
-            ):
-                spans = (
-                    (starts[first], ends[last - 1], labels[label])
-                    for first, last, label in entities
-                )
-                numbered = [Prediction(*span, next(rows)) for span in spans]
-                yield compare(
-                    document, [p for p in numbered if p.label not in self._recognizer.muted]
-                )
-
-        return list(results()), evidence
+def held_out(recognizer: TrainableRecognizer, documents: Sequence[Document]) -> Iterator[HeldOut]:
+    for group in in_groups(documents, lambda item: len(item.text), CHARACTERS_AT_ONCE):
+        batch = recognizer.split([item.page for item in group])
+        yield HeldOut(group, batch, recognizer.encoder.tag_scores(batch))
 
 
 @dataclass(frozen=True)
-class _Trial:
-    document_pass: bool
-    bias: float
-    calibration: np.ndarray
-    threshold: float
-    f1: float
-    gold: int
+class _Layer:
+    """One layer's spans in all groups: how far each is right, and how sure the model is of it."""
+
+    decoded: list[Decoded]
+    calibration: list[float]
+    right: np.ndarray
+    chances: np.ndarray
 
 
-def tune(nlp: Language, recognizer: Recognizer, documents: list[Document], free: list[str]) -> None:
-    """Choose the bias and the `free` settings, and calibrate."""
-    dev = _Dev(nlp, recognizer, documents)
+class _Tuner:
+    def __init__(self, settings: Settings, groups: list[HeldOut], fixed: Collection[str]) -> None:
+        self._settings, self._groups, self._fixed = settings, groups, fixed
+        documents = (item for group in groups for item in group.documents)
+        self.gold = sum(len(compare(item, []).gold) for item in documents)
+        self._outer: dict[tuple[bool, float], _Layer] = {}
 
-    def attempt(document_pass: bool, bias: float) -> _Trial:
-        results, evidence = dev.decode(document_pass, bias)
-        outcomes = {
-            found.score: compared.is_right(found)
-            for compared in results
-            for found in compared.predictions
-        }
-        evidence = evidence[np.array(list(outcomes), dtype=int)]
-        right, gold = np.array(list(outcomes.values())), sum(len(item.gold) for item in results)
-        calibration = _fit(evidence, right)
-        chances = probabilities(evidence, calibration)
+    def attempt(self, settings: Settings) -> tuple[float, Settings]:
+        """The F1 with these biases and this document pass, once the rest is fitted to them."""
+        if (key := (settings.document_pass, settings.entity_bias)) not in self._outer:
+            self._outer[key] = self._layer(
+                [
+                    decode(group.batch, self._scores(group, 0), document_pass=key[0], bias=key[1])
+                    for group in self._groups
+                ]
+            )
+        layers = [self._outer[key]]
+        if settings.nested:
+            inner = [
+                decode_inner(self._scores(group, 1), outer.spans, bias=settings.inner_bias)
+                for group, outer in zip(self._groups, layers[0].decoded, strict=True)
+            ]
+            layers.append(self._layer(inner))
+            settings = replace(settings, inner_calibration=layers[1].calibration)
+        right = np.concatenate([layer.right for layer in layers])
+        chances = np.concatenate([layer.chances for layer in layers])
 
         def f1(threshold: float) -> float:
             kept = right[chances >= threshold]
-            return Counts(int(kept.sum()), len(kept), gold).scores()["f"]
+            return float(2 * kept.sum() / max(1, len(kept) + self.gold))
 
-        threshold = recognizer.threshold
-        if "threshold" in free:
-            # An entity is worth keeping if its probability is above half the F1. This stays short.
-            threshold = max(0.0, round(float(0.45 * f1(0)), 2), key=f1)
-        return _Trial(document_pass, bias, calibration, threshold, f1(threshold), gold)
+        threshold = settings.threshold
+        if "threshold" not in self._fixed:
+            # An entity raises F1 if its probability is above half the F1. We ask a little less,
+            # since new text is seldom as like the training text as the held-out text is.
+            threshold = max(0.0, round(0.45 * f1(0), 2), key=f1)
+        fitted = replace(settings, calibration=layers[0].calibration, threshold=threshold)
+        return f1(threshold), fitted
 
-    best = first = attempt(recognizer.document_pass, recognizer.entity_bias)
+    def _scores(self, group: HeldOut, layer: int) -> np.ndarray:
+        return np.split(group.scores, 1 + self._settings.nested, axis=1)[layer]
+
+    def _layer(self, decoded: list[Decoded]) -> _Layer:
+        outcomes = np.concatenate(list(map(self._outcomes, self._groups, decoded, strict=True)))
+        is_known = ~np.isnan(outcomes)
+        evidence = np.concatenate([one.evidence for one in decoded])[is_known]
+        weights = _fit(evidence, outcomes[is_known])
+        return _Layer(
+            decoded, weights.tolist(), outcomes[is_known], probabilities(evidence, weights)
+        )
+
+    def _outcomes(self, group: HeldOut, decoded: Decoded) -> np.ndarray:
+        """1 for a right span and 0 for a wrong one, or a teacher's score. NaN where nothing says."""
+        labels, words = self._settings.labels, group.batch.words
+        firsts, lasts, indices = decoded.spans.T
+        spans = zip(
+            words.starts[firsts].tolist(), words.ends[lasts - 1].tolist(), indices, strict=True
+        )
+        counts = np.diff(firsts.searchsorted(group.batch.edges)).tolist()
+        outcomes = []
+        for document, count in zip(group.documents, counts, strict=True):
+            found = [Prediction(start, end, labels[at]) for start, end, at in islice(spans, count)]
+            compared = compare(document, found, self._settings.muted)
+            values: dict[tuple, float] = dict.fromkeys(compared.gold, 1.0)
+            if document.soft_labels:
+                values |= zip(document.entities, document.soft_labels.scores, strict=True)
+            scored = set(compared.predictions)
+            outcomes += [values.get(one[:3], 0) if one in scored else np.nan for one in found]
+        return np.array(outcomes, dtype=float)
+
+
+def tuned(settings: Settings, groups: list[HeldOut], fixed: Collection[str]) -> Settings:
+    """With the biases chosen and the scores calibrated, and the settings not `fixed` chosen too."""
+    tuner = _Tuner(settings, groups, fixed)
+    best_f1, best = tuner.attempt(settings)
+    if "document_pass" not in fixed:
+        without = tuner.attempt(replace(settings, document_pass=False))
+        best_f1, best = max((best_f1, best), without, key=lambda trial: trial[0])
     # A change must gain more than chance would, which is less the more entities there are.
-    enough = 0.15 / np.sqrt(1 + first.gold)
-    if "document_pass" in free and (trial := attempt(False, first.bias)).f1 > first.f1:
-        best = first = trial
-    for step in (_BIAS_STEP, -_BIAS_STEP):
-        for steps in range(1, _MOST_STEPS + 1):
-            trial = attempt(first.document_pass, first.bias + steps * step)
-            if trial.f1 < best.f1 - enough:
-                break
-            if trial.f1 > max(best.f1, first.f1 + enough):
-                best = trial
-    recognizer.document_pass, recognizer.entity_bias = best.document_pass, best.bias
-    recognizer.calibration, recognizer.threshold = best.calibration, best.threshold
+    enough = 0.15 / np.sqrt(1 + tuner.gold)
+    for name in ("entity_bias", "inner_bias")[: 1 + settings.nested]:
+        first_f1, first = best_f1, best
+        for step in (_BIAS_STEP, -_BIAS_STEP):
+            for steps in range(1, _MOST_STEPS + 1):
+                bias = {name: getattr(first, name) + steps * step}
+                f1, trial = tuner.attempt(replace(first, **bias))
+                if f1 < best_f1 - enough:
+                    break
+                if f1 > max(best_f1, first_f1 + enough):
+                    best_f1, best = f1, trial
+    return best
 
 
 def _fit(evidence: np.ndarray, right: np.ndarray) -> np.ndarray:

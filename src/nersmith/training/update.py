@@ -1,23 +1,29 @@
 """Build on an earlier model without its forgetting.
 
-A new recogniser learns the labels of the new data, starting from the earlier weights if it shares
-a label with them. The earlier components stay as they are, for all the other labels.
+A new recogniser learns the labels of the new data, starting from the earlier weights where they
+are ours. The earlier components stay as they are, for all the other labels.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 
-from nersmith.data.documents import Document, PartialLabel
+from nersmith.data.documents import Document
 from nersmith.errors import NersmithError
-from nersmith.model.folder import META_KEY, labels_of, load_pipeline, recognizers
-from nersmith.runtime.component import Recognizer
-from nersmith.runtime.decoder import tag_names
-from nersmith.runtime.ruler import TermRuler
+from nersmith.evaluation.comparison import predict
+from nersmith.model.folder import load_pipeline
+from nersmith.model.meta import BaseChange, Provenance, record
+from nersmith.model.seen import Seen
+from nersmith.runtime.recognizer import Recognizer
+from nersmith.runtime.streaming import Tagger
+from nersmith.runtime.terms import TermMatcher
+from nersmith.training.additions import Addition
 from nersmith.training.component import TrainableRecognizer
-from nersmith.training.run import CONFIGS, Recipe
+from nersmith.training.recipe import CONFIGS, Recipe
+from nersmith.training.teaching import leaving_open
 
 _NOT_A_WHEEL = (
     "{} is a model wheel, which holds only what tagging needs and cannot be trained further. "
@@ -25,17 +31,18 @@ _NOT_A_WHEEL = (
 )
 
 
-class Base:
+class Base(Addition):
     def __init__(self, model: str | Path) -> None:
         if str(model).endswith(".whl"):
             raise NersmithError(_NOT_A_WHEEL.format(model))
         self._model, self._nlp = str(model), load_pipeline(model)
-        self._ours = {
-            n: part for n, part in self._nlp.pipeline if isinstance(part, TrainableRecognizer)
-        }
-        if not all(isinstance(p, TrainableRecognizer) for p in recognizers(self._nlp).values()):
+        self.tagger = Tagger.of(self._nlp)
+        self._ours = self.tagger.recognizers
+        if not all(isinstance(part, TrainableRecognizer) for part in self._ours.values()):
             raise NersmithError(_NOT_A_WHEEL.format(model))
+        self.seen = Seen.read(self._nlp.path)
         self._annotated: set[str] = set()
+        self._others: list[str] = []  # labels that the new network inherits, and the data lacks
 
     def adapt(self, recipe: Recipe) -> Recipe:
         """The earlier model's language, tokenizer and kind of encoder."""
@@ -45,71 +52,74 @@ class Base:
             )
         if recipe.overrides.get("nlp.lang", self._nlp.lang) != self._nlp.lang:
             raise NersmithError(f"The base's language is {self._nlp.lang}. Leave out --lang.")
-        trained_with = self._nlp.meta.get(META_KEY, {}).get("config") if self._ours else None
+        trained_with = Provenance.of(self._nlp.meta).config if self._ours else None
         kinds = {file: kind for kind, file in CONFIGS.items() if kind != "stock"}
-        sections = {
-            "nlp.tokenizer": self._nlp.config["nlp"]["tokenizer"],
-            "initialize.before_init": {
-                "@callbacks": "spacy.copy_from_base_model.v1",
-                "tokenizer": self._model.replace("$", "$$"),
-            },
-        }
-        recipe = replace(
-            recipe, config=recipe.config or kinds.get(str(trained_with)), sections=sections
-        )
+        recipe = replace(recipe, config=recipe.config or kinds.get(str(trained_with)))
         return recipe.changed({"nlp.lang": self._nlp.lang})
 
-    def prepare(self, recipe: Recipe, parts: dict[str, list[Document]]) -> Recipe:
+    def prepare(self, recipe: Recipe, train: Sequence[Document]) -> Recipe:
         """Start from the recogniser that shares most labels; its others are unannotated here."""
-        self._annotated = {entity.label for item in parts["train"] for entity in item.entities}
-        known = labels_of(self._nlp)
-        for label in self._annotated - known:
+        self._annotated = {e.label for item in train for e in (*item.entities, *item.nested)}
+        known = {label for part in self._ours.values() for label in part.labels}
+        for label in self._annotated - self.tagger.labels:
             for other in (other for other in known if other.casefold() == label.casefold()):
-                if any(other in part.labels for part in self._ours.values()):
-                    raise NersmithError(
-                        f"The base spells {label} as {other}. Add --rename {label}={other}."
-                    )
+                raise NersmithError(
+                    f"The base spells {label} as {other}. Add --rename {label}={other}."
+                )
         shared = {
-            name: len(self._annotated.intersection(part.labels))
-            for name, part in self._ours.items()
+            n: len(self._annotated.intersection(part.labels)) for n, part in self._ours.items()
         }
         if not any(shared.values()):
             return recipe
         name = max(shared, key=shared.__getitem__)
-        if others := tuple(sorted(set(self._ours[name].all_labels) - self._annotated)):
-            for document in parts["train"]:
-                if not document.weak:
-                    document.partial_labels.insert(
-                        0, PartialLabel(0, len(document.text), 1.0, tuple(tag_names(others)))
-                    )
+        self._others = sorted(set(self._ours[name].settings.labels) - self._annotated)
+        folder = self._nlp.path / name if self._nlp.path else name
         sections: dict[str, Any] = {
             "components.ner.model": self._nlp.config.interpolate()["components"][name]["model"],
-            "initialize.components.ner": {"base": str(Path(self._model, name)).replace("$", "$$")},
-            "components.ner.muted": list(others),
+            "initialize.components.ner": {"base": str(folder).replace("$", "$$")},
+            "components.ner.muted": self._others,
         }
         rate = recipe.load()["training"]["optimizer"]["learn_rate"]
         recipe = recipe.changed({"training.optimizer.learn_rate": rate / 2})
         return replace(recipe, sections={**recipe.sections, **sections})
 
-    def join(self, trained: Language) -> Language:
-        """The earlier pipeline, with the new recogniser in it."""
-        nlp = self._nlp
-        setters = [name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns]
-        earlier_labels = {label for name in setters for label in nlp.pipe_labels.get(name, ())}
-        for name, recognizer in self._ours.items():
-            muted = sorted(recognizer.muted | self._annotated.intersection(recognizer.all_labels))
-            recognizer.muted, nlp.get_pipe_config(name)["muted"] = frozenset(muted), muted
+    def for_training(self, documents: Sequence[Document]) -> Sequence[Document]:
+        return documents if documents[0].weak else leaving_open(documents, self._others)
+
+    def add_to(self, nlp: Language, train: Sequence[Document], dev: Sequence[Document]) -> Language:
+        """A copy of the earlier pipeline, with the new recogniser in it."""
+        whole = load_pipeline(self._model)
+        setters = [n for n in whole.pipe_names if "doc.ents" in whole.get_pipe_meta(n).assigns]
+        earlier_labels = {label for name in setters for label in whole.pipe_labels.get(name, ())}
+        for name, recognizer in Tagger.of(whole).recognizers.items():
+            taken_over = self._annotated.intersection(recognizer.settings.labels)
+            recognizer.change(muted=sorted({*recognizer.settings.muted, *taken_over}))
             if not recognizer.labels:
-                nlp.remove_pipe(name)
+                whole.remove_pipe(name)
         # spaCy's recogniser respects entities set before it, and rulers come after all models.
         later = [
             name
-            for name, part in nlp.pipeline
-            if isinstance(part, TermRuler) or (name in setters and not isinstance(part, Recognizer))
+            for name, part in whole.pipeline
+            if isinstance(part, TermMatcher)
+            or (name in setters and not isinstance(part, Recognizer))
         ]
-        names = ("ner", *(f"ner_{number}" for number in range(2, len(nlp.component_names) + 3)))
-        name = next(name for name in names if name not in nlp.component_names)
-        nlp.add_pipe("ner", name, source=trained, before=later[0] if later else None)
-        optional = sorted(earlier_labels - self._annotated)
-        nlp.meta[META_KEY] = trained.meta[META_KEY] | {"optional_labels": optional, "updated": True}
-        return nlp
+        names = ("ner", *(f"ner_{number}" for number in range(2, len(whole.component_names) + 3)))
+        name = next(name for name in names if name not in whole.component_names)
+        whole.add_pipe("ner", name, source=nlp, before=later[0] if later else None)
+        Provenance.of(nlp.meta).write_to(whole.meta)
+        record(whole.meta, optional_labels=sorted(earlier_labels - self._annotated), updated=True)
+        return whole
+
+    def report(self, nlp: Language, train: Sequence[Document]) -> None:
+        """How much of what the base found, for the labels that it keeps, is now otherwise."""
+        sample = train[:: 1 + len(train) // 1_000]
+        before, after = (
+            {
+                (number, *one[:3])
+                for number, (_, found) in enumerate(predict(tagger, sample))
+                for one in found
+            }
+            for tagger in (self.tagger, Tagger.of(nlp))
+        )
+        change = BaseChange(texts=len(sample), entities=len(before), changed=len(before - after))
+        record(nlp.meta, base_change=change)

@@ -1,69 +1,95 @@
-"""The fast network in training, with its word table and optimizers."""
+"""The BiLSTM in training, with its word tables, its frozen encoder if any, and its optimizers."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import safetensors.torch
 import torch
-from spacy.strings import StringStore
 from thinc.api import Optimizer
+from torch import nn
 
 from nersmith.errors import NersmithError
-from nersmith.runtime.layout import box_features
+from nersmith.runtime.bilstm import CONTEXT, STRETCH, BiLSTMEncoder
+from nersmith.runtime.boxes import box_features
 from nersmith.runtime.pieces import PieceTables
-from nersmith.runtime.words import BOUNDARY, Words
+from nersmith.runtime.transformer import PIECES
+from nersmith.runtime.words import BOUNDARY, Batch, Words
 from nersmith.training.bilstm.hashed_table import HashedTable
 from nersmith.training.bilstm.lexicon import Lexicon
-from nersmith.training.bilstm.network import Architecture, Batch, Network
-from nersmith.training.bilstm.word_table import load_word_tables, reduce
-from nersmith.training.learner import Learner, grown, in_rows, tag_loss
+from nersmith.training.bilstm.network import Architecture, FrozenArchitecture, Inputs, Network
+from nersmith.training.bilstm.word_table import reduced_tables
+from nersmith.training.frozen.encoder import RememberingEncoder
+from nersmith.training.hub import encoder_for
+from nersmith.training.learner import Learner, tag_loss
 from nersmith.training.optimizer import Stepper
-from nersmith.training.targets import Target
+from nersmith.training.targets import Target, in_rows
 
 _TABLE = "table"
 _USUAL_WORDS = 64_000  # for which `table_noise` is meant
-_DOUBTED_SHARE = 0.1  # of the words, above which the labels are taken to come from a term list
+_WORDS_TO_STANDARDISE = 20_000
 
 
 class BiLSTMLearner(Learner):
     exports_quickly = True
 
     def __init__(
-        self, architecture: Architecture, labels: int, tables: PieceTables, *, with_boxes: bool
+        self,
+        architecture: Architecture,
+        tables: PieceTables,
+        frozen_files: dict[str, bytes],
+        *,
+        tags: int,
+        with_boxes: bool,
     ) -> None:
         super().__init__(architecture.threads)
         self.needs_boxes = with_boxes
+        self.frozen = None
+        if isinstance(architecture, FrozenArchitecture):
+            self.frozen = RememberingEncoder(frozen_files, architecture.layers, self.device)
         self.network = Network(
-            architecture, labels=labels, tables=len(tables), with_boxes=with_boxes
+            architecture,
+            tags=tags,
+            tables=len(tables),
+            with_boxes=with_boxes,
+            states=self.frozen.width if self.frozen else 0,
         ).to(self.device)
         self.lexicon = Lexicon(tables, hashed_rows=architecture.hashed_rows)
-        self._stepper: Stepper | None = None
         self._hashed = HashedTable(self.network.hashed)
+
+    @property
+    def output(self) -> nn.Linear:
+        return self.network.output
+
+    @output.setter
+    def output(self, layer: nn.Linear) -> None:
+        self.network.output = layer
 
     @classmethod
     def new(
-        cls,
-        architecture: Architecture,
-        labels: int,
-        sources: str | Sequence[str] | None,
-        *,
-        with_boxes: bool,
+        cls, architecture: Architecture, sources: tuple[str, ...], lang: str, *, with_boxes: bool
     ) -> BiLSTMLearner:
-        tables, digest = reduce(load_word_tables(sources), architecture.table_width)
-        learner = cls(architecture, labels, tables, with_boxes=with_boxes)
+        tables, digest = reduced_tables(sources, architecture.table_width)
+        files = {}
+        if isinstance(architecture, FrozenArchitecture):
+            from nersmith.training.frozen.pretrained import frozen_files  # which imports onnx
+
+            source, layers = encoder_for(architecture.encoder, lang), tuple(architecture.layers)
+            files = frozen_files(source, layers, architecture.encoder_window)
+        learner = cls(architecture, tables, files, tags=1, with_boxes=with_boxes)
         learner.pretrained_sha256 = digest
         return learner
 
     @classmethod
     def from_bytes(
-        cls, architecture: Architecture, labels: int, weights: bytes, splitters: bytes
+        cls, architecture: Architecture, weights: bytes, exported: dict[str, bytes]
     ) -> BiLSTMLearner:
         tensors = safetensors.torch.load(weights)
-        tables = PieceTables(splitters, tensors.pop(_TABLE).float().numpy())
-        learner = cls(architecture, labels, tables, with_boxes="layout.0.weight" in tensors)
+        tables = PieceTables(exported.get(PIECES, b""), tensors.pop(_TABLE).float().numpy())
+        tags, with_boxes = len(tensors["output.bias"]), "layout.0.weight" in tensors
         try:
+            learner = cls(architecture, tables, exported, tags=tags, with_boxes=with_boxes)
             learner.network.load_state_dict(tensors)
-        except RuntimeError as error:
+        except (RuntimeError, KeyError) as error:
             raise NersmithError(
                 "The saved weights do not fit [components.ner.model]. Keep the widths and rows "
                 "that the model was trained with."
@@ -75,39 +101,55 @@ class BiLSTMLearner(Learner):
         weights = {name: value.cpu() for name, value in self.network.state_dict().items()}
         return safetensors.torch.save({**weights, _TABLE: table})
 
-    def export(self) -> dict[str, bytes]:
+    def export(self) -> BiLSTMEncoder:
         from nersmith.training.bilstm.export import export  # spares tagging the import of onnx
 
         with self.threads():
-            return export(self.network, self.lexicon.tables)
+            files = export(self.network, self.lexicon.tables)
+        files |= self.frozen.files if self.frozen else {}
+        return BiLSTMEncoder(files, self.frozen)
 
-    def suit(self, targets: list[Target]) -> None:
+    def prepare(self, targets: Sequence[Target]) -> None:
+        self.lexicon.count(target.words.strings for target in targets)
+        for target in targets:
+            if self.needs_boxes:
+                target.box_features = box_features(target.words.boxes)
+            if self.frozen:
+                target.states = self.frozen.all_states(target.words)
+
+    def remember(self, batch: Batch) -> None:
+        for rows in batch.rows if self.frozen else ():
+            assert self.frozen
+            self.frozen.all_states(batch.words[rows])
+
+    def adapt_to(self, targets: Sequence[Target], *, weak: bool, is_new: bool) -> None:
         """A small corpus needs more noise, and so does a term list, or it is learnt by heart.
 
         The margin favours entities. That is undone, except for a term list, which misses many.
         """
-        words = max(1, sum(len(target.weights) for target in targets))
-        doubted = sum(np.count_nonzero(target.weights % 1) for target in targets)
-        if doubted > _DOUBTED_SHARE * words:
-            self.network.noise_scale, self.network.hashed_dropouts = 2.0, 2.5
+        network, words = self.network, max(1, sum(map(len, targets)))
+        if weak:
+            network.noise_scale, network.hashed_dropouts = 2.0, 2.5
         else:
-            self.network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
-            self.entity_bias = -self.network.architecture.margin
-
-    def grow_to(self, labels: int) -> None:
-        self.network.output, self._stepper = grown(self.network.output, labels), None
+            network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
+            self.entity_bias = -network.architecture.margin
+        if self.frozen and is_new:
+            step = 1 + words // _WORDS_TO_STANDARDISE
+            sample = [target.states[::step] for target in targets if target.states is not None]
+            states = torch.from_numpy(np.concatenate(sample)).float()
+            network.state_mean.copy_(states.mean(dim=0))
+            network.state_spread.copy_(states.std(dim=0, correction=0) + 1e-3)
 
     def backpropagate(
-        self, targets: list[Target], allowed: np.ndarray, strings: StringStore, dropout: float
+        self, target: Target, edges: list[int], allowed: np.ndarray, dropout: float
     ) -> float:
-        features = [target.box_features for target in targets if self.needs_boxes]
         settings = self.network.architecture
         self.network.training = self.network.lstm.training = True
         with self.threads():
-            batch = self._batch([t.words for t in targets], features, strings, settings.window)
-            scores = self.network(batch, dropout, 2 if settings.consistency else 1)
+            inputs = self._inputs(target.words, target.box_features, target.states, settings.window)
+            scores = self.network(inputs, dropout, 2 if settings.consistency else 1)
             loss, objective = tag_loss(
-                scores, targets, allowed, margin=settings.margin, consistency=settings.consistency
+                scores, target, allowed, margin=settings.margin, consistency=settings.consistency
             )
             objective.backward()
         return loss
@@ -123,25 +165,44 @@ class BiLSTMLearner(Learner):
             )
 
     @torch.no_grad()
-    def tag_scores(self, batch: Sequence[Words], strings: StringStore) -> np.ndarray:
+    def tag_scores(self, batch: Batch) -> np.ndarray:
+        """A stretch at a time, as the export does. cuDNN refuses a very long sequence."""
         self.network.eval()
-        scores = []
-        for words in batch:
-            features = [box_features(words.boxes)] * self.needs_boxes
-            row = self._batch([words], features, strings, len(words.orths) + 2)
-            scores.append(self.network(row, 0)[0, 1:].cpu().numpy())
-        return np.concatenate([scores[-1][-1:], *scores])
+        scores = np.zeros((len(batch.words), self.output.out_features), dtype=np.float32)
+        for rows in batch.rows:
+            words = batch.words[rows]
+            text, around = Batch.of([words]), ((1, 1), (0, 0))
+            boxes = np.pad(box_features(words.boxes), around) if self.needs_boxes else None
+            states = np.zeros((len(words) + 2, self.frozen.width if self.frozen else 0), np.float16)
+            for at, found in self.frozen.states(words) if self.frozen else ():
+                states[at + 1] = found
+            for start, end, kept in text.stretches(STRETCH, CONTEXT):
+                part = slice(start, end)
+                given = (
+                    None if boxes is None else boxes[part],
+                    states[part] if self.frozen else None,
+                )
+                row = self.network(self._inputs(text.words[part], *given, end - start), 0)[0]
+                scores[rows.start - 1 :][kept] = row.cpu().numpy()[kept.start - start :][
+                    : kept.stop - kept.start
+                ]
+        return scores
 
-    def _batch(
-        self, texts: list[Words], features: list[np.ndarray], strings: StringStore, window: int
-    ) -> Batch:
-        orths = in_rows([words.orths for words in texts], BOUNDARY, window)
-        distinct, indices = np.unique(orths, return_inverse=True)
-        hashed, pieces = self.lexicon.look_up(distinct.tolist(), strings)
-        arrays = [pieces, indices, in_rows([words.line_starts for words in texts], False, window)]
-        if features:
-            arrays.append(in_rows(features, 0, window))
-        return Batch(
-            self._hashed.sums(hashed),
-            *(torch.from_numpy(array).to(self.device) for array in arrays),
+    def _inputs(
+        self, words: Words, boxes: np.ndarray | None, states: np.ndarray | None, window: int
+    ) -> Inputs:
+        filled = words.strings + [BOUNDARY] * (-len(words) % window)
+        distinct, indices = np.unique(self.lexicon.indices(filled), return_inverse=True)
+        hashed, learnable, pieces = self.lexicon.look_up(distinct)
+
+        def tensor(array: np.ndarray) -> torch.Tensor:
+            return torch.from_numpy(array).to(self.device)
+
+        return Inputs(
+            self._hashed.sums(hashed, learnable),
+            tensor(pieces),
+            tensor(indices.reshape(-1, window)),
+            tensor(in_rows(words.line_starts, window)),
+            None if boxes is None else tensor(in_rows(boxes, window)),
+            None if states is None else tensor(in_rows(states, window)).float(),
         )

@@ -1,14 +1,15 @@
-"""The network as it is trained. `export` turns it into what `runtime.encoder` runs."""
+"""The network as it is trained. `export` turns it into what `runtime.bilstm` runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from nersmith.errors import NersmithError
-from nersmith.runtime.encoder import NORM_EPSILON
-from nersmith.runtime.layout import FEATURES
-from nersmith.training.learner import grown
+from nersmith.runtime.boxes import FEATURES
+from nersmith.runtime.word_vectors import NORM_EPSILON
+from nersmith.training.hub import DEFAULT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class Architecture:
     hashed_dropout: float = 0.35
     table_noise: float = 0.4
     entity_swap: float = 0.2
+    recase: float = 0.2
     consistency: float = 0.5
     margin: float = 1.0
     learn_scale: float = 6.0  # so that spaCy's default optimizer suits this network
@@ -32,18 +34,34 @@ class Architecture:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if name.endswith(("dropout", "swap", "noise")):
+            if name.endswith(("dropout", "swap", "noise", "recase")):
                 if not 0 <= value < 1:
                     raise NersmithError(f"{name} must be from 0 to below 1, not {value}.")
             elif name in ("consistency", "margin"):
                 if value < 0:
                     raise NersmithError(f"{name} must be 0 or more, not {value}.")
-            elif value <= 0:
+            elif isinstance(value, int | float) and value <= 0:
                 raise NersmithError(f"{name} must be above 0, not {value}.")
 
 
+@dataclass(frozen=True, kw_only=True)
+class FrozenArchitecture(Architecture):
+    """The same network, which also reads a frozen encoder's states."""
+
+    encoder: str = DEFAULT
+    layers: Sequence[int] = (4, 8)
+    encoder_window: int = 256
+    state_width: int = 128
+    state_dropout: float = 0.4
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.layers or min(self.layers) < 1 or self.encoder_window < 32:
+            raise NersmithError("layers count from 1, and encoder_window must be at least 32.")
+
+
 @dataclass(frozen=True)
-class Batch:
+class Inputs:
     """Texts laid end to end and cut into rows of equal length, so that nothing is padded."""
 
     hashed: Tensor  # distinct words x width, the sums of their hashed rows
@@ -51,13 +69,16 @@ class Batch:
     words: Tensor  # rows x window, indices of the distinct words
     line_starts: Tensor  # rows x window
     box_features: Tensor | None = None  # rows x window x features
+    states: Tensor | None = None  # rows x window x the frozen encoder's width
 
 
 class Network(nn.Module):
     hashed: Tensor  # learnt by `HashedTable`
+    state_mean: Tensor
+    state_spread: Tensor
 
     def __init__(
-        self, architecture: Architecture, *, labels: int, tables: int, with_boxes: bool
+        self, architecture: Architecture, *, tags: int, tables: int, with_boxes: bool, states: int
     ) -> None:
         super().__init__()
         self.architecture = architecture
@@ -73,10 +94,16 @@ class Network(nn.Module):
         if with_boxes:
             into, out_of = (nn.Linear(size, width, bias=False) for size in (FEATURES, width))
             self.layout = nn.Sequential(into, nn.ReLU(), out_of)
+        self.frozen = None
+        if isinstance(architecture, FrozenArchitecture):
+            self.frozen = nn.Linear(states, architecture.state_width)
+            self.register_buffer("state_mean", torch.zeros(states))
+            self.register_buffer("state_spread", torch.ones(states))
+            width += architecture.state_width
         self.lstm = nn.LSTM(width, hidden_width, bidirectional=True, batch_first=True)
-        self.output = grown(nn.Linear(2 * hidden_width, 1), labels)
+        self.output = nn.Linear(2 * hidden_width, tags)
 
-    def forward(self, batch: Batch, dropout: float, copies: int = 1) -> Tensor:
+    def forward(self, batch: Inputs, dropout: float, copies: int = 1) -> Tensor:
         """The scores of the batch's rows, `copies` times over with different noise."""
         settings = self.architecture
         # Without its hashed features a word looks unseen, so the word table has to carry it.
@@ -93,6 +120,13 @@ class Network(nn.Module):
         vectors = vectors + batch.line_starts[:, :, None] * self.line_start
         if self.layout is not None:
             vectors = vectors + self.layout(batch.box_features)
+        if self.frozen is not None and batch.states is not None:
+            assert isinstance(settings, FrozenArchitecture)
+            states = ((batch.states - self.state_mean) / self.state_spread).expand(
+                copies, -1, -1, -1
+            )
+            projected = self.frozen(_dropout(states, self.training * settings.state_dropout)).tanh()
+            vectors = torch.cat([vectors, projected * batch.states.any(dim=2, keepdim=True)], dim=3)
         states, _ = self.lstm(_dropout(vectors.flatten(0, 1), dropout))
         return self.output(_dropout(states, dropout))
 

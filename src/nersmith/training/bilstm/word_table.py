@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -14,15 +15,10 @@ from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import ByteLevel
 
 from nersmith.errors import NersmithError
-from nersmith.files import replacing
 from nersmith.runtime.pieces import PieceTables
+from nersmith.training.hub import SPLITTER, WEIGHTS, model_file
 
-DEFAULT_TABLES = (
-    "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-)
 SETTING = "paths.word_table"
-_SPLITTER, _WEIGHTS = "tokenizer.json", "model.safetensors"
 _TENSOR = "word_embeddings.weight"
 _ROWS_FOR_DIRECTIONS = 16_000
 
@@ -47,10 +43,11 @@ class WordTable:
         return reduced / reduced.std()
 
 
-def reduce(tables: Iterable[WordTable], width: int) -> tuple[PieceTables, str | None]:
+@lru_cache(maxsize=1)  # for the folds of one command
+def reduced_tables(sources: tuple[str, ...], width: int) -> tuple[PieceTables, str | None]:
     """The tables as a model keeps them, and a hash of the originals if there are any."""
     splitters, rows, digest = [], [np.zeros((0, width), dtype=np.float32)], hashlib.sha256()
-    for table in tables:
+    for table in load_word_tables(sources):
         splitters.append(table.splitter.to_str().encode())
         rows.append(table.reduced(width))
         digest.update(table.rows.data)
@@ -61,26 +58,24 @@ def reduce(tables: Iterable[WordTable], width: int) -> tuple[PieceTables, str | 
 
 def save_word_tables(tables: Iterable[WordTable], folder: Path) -> None:
     """Each in a numbered subfolder."""
-    ours = {part / name for part in _numbered(folder) or [folder] for name in (_SPLITTER, _WEIGHTS)}
-    if any(path not in ours for path in folder.rglob("*") if path.is_file()):
-        raise NersmithError(f"{folder} holds other files. Name a new folder.")
-    with replacing(folder) as draft:
-        for number, table in enumerate(tables, 1):
-            (part := draft / str(number)).mkdir(parents=True)
-            table.splitter.save(str(part / _SPLITTER), pretty=False)
-            save_file({_TENSOR: table.rows}, part / _WEIGHTS)
+    for number, table in enumerate(tables, 1):
+        (part := folder / str(number)).mkdir(parents=True)
+        table.splitter.save(str(part / SPLITTER), pretty=False)
+        save_file({_TENSOR: table.rows}, part / WEIGHTS)
 
 
-def load_word_tables(sources: str | Sequence[str] | None) -> Iterator[WordTable]:
+def load_word_tables(sources: Sequence[str]) -> Iterator[WordTable]:
     """Each source is a model on the Hugging Face hub as NAME or NAME@REVISION, a folder with a
     model, or one that `save_word_tables` wrote.
     """
-    for source in [sources] if isinstance(sources, str) else sources or ():
+    for source in sources:
         if not Path(source).is_dir():
-            yield _load(source, *(_download(source, name) for name in (_SPLITTER, _WEIGHTS)))
+            yield _load(
+                source, *(model_file(source, name, setting=SETTING) for name in (SPLITTER, WEIGHTS))
+            )
             continue
         for folder in _numbered(Path(source)) or [Path(source)]:
-            yield _load(source, folder / _SPLITTER, folder / _WEIGHTS)
+            yield _load(source, folder / SPLITTER, folder / WEIGHTS)
 
 
 def _numbered(folder: Path) -> list[Path]:
@@ -96,7 +91,7 @@ def _load(source: str, splitter_file: Path, weights_file: Path) -> WordTable:
             rows = weights.get_tensor(name).float().numpy()
     except (OSError, ValueError, SafetensorError, StopIteration) as error:
         raise NersmithError(
-            f"{source} is not a word table: it needs {_SPLITTER}, and {_WEIGHTS} with a tensor "
+            f"{source} is not a word table: it needs {SPLITTER}, and {WEIGHTS} with a tensor "
             f"*{_TENSOR}. `nersmith fetch --output FOLDER` writes one."
         ) from error
     splitter.no_padding()
@@ -106,23 +101,6 @@ def _load(source: str, splitter_file: Path, weights_file: Path) -> WordTable:
     if len(rows) < (size := splitter.get_vocab_size()):
         raise NersmithError(
             f"{source} has {size:,} word pieces but {len(rows):,} rows. "
-            f"Take {_SPLITTER} and {_WEIGHTS} from the same model."
+            f"Take {SPLITTER} and {WEIGHTS} from the same model."
         )
     return WordTable(splitter, rows[:size])
-
-
-def _download(source: str, filename: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    name, _, revision = source.partition("@")
-    try:
-        return Path(hf_hub_download(name, filename, revision=revision or None))
-    except Exception as error:  # the hub client's errors have no common base
-        raise NersmithError(
-            f"The word table '{source}' is not a folder here, and downloading it failed "
-            f"({type(error).__name__}). Either:\n"
-            "  - run `nersmith fetch --output word-table` on a machine with a network, carry that "
-            f"folder here and add `--{SETTING} word-table`; or\n"
-            f"  - train without a table, less accurately, with `--{SETTING} null`.\n"
-            "For the workflow, set word_table in configs/config.cfg to the folder, or to null."
-        ) from error

@@ -6,17 +6,14 @@ repeat without torch. So the torch module is called here, on the windows that sh
 
 import hashlib
 import inspect
-import json
-from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.torch
 import srsly
 import torch
-from spacy.strings import StringStore
-from spacy.vocab import Vocab
 from spacy_transformers import TransformerModel
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 from spacy_transformers.span_getters import get_doc_spans
@@ -27,60 +24,66 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers.utils import logging
 
 from nersmith.errors import NersmithError
-from nersmith.runtime.encoder import GRAPH, PIECES
-from nersmith.runtime.tokenizer import RuleTokenizer
-from nersmith.runtime.transformer import WINDOWS, Window, Windower, lay_out
-from nersmith.runtime.words import Words
-from nersmith.training.learner import Learner, grown, in_rows, tag_loss
+from nersmith.runtime.predictions import Page
+from nersmith.runtime.splitting import Splitter
+from nersmith.runtime.transformer import (
+    GRAPH,
+    PIECES,
+    WINDOWS,
+    TransformerEncoder,
+    Window,
+    Windower,
+)
+from nersmith.runtime.words import Batch
+from nersmith.training.hub import download_failed, encoder_for, name_and_revision
+from nersmith.training.learner import Learner, tag_loss
 from nersmith.training.optimizer import Stepper
-from nersmith.training.targets import Target
+from nersmith.training.targets import Target, in_rows
 from nersmith.training.transformer.export import export_graph
 from nersmith.training.transformer.settings import TransformerSettings
+from nersmith.training.transformer.windows import SAMPLE, windowing
 
 _LOSS_ROW = 64
 _PIECES_AT_ONCE = 4_096
-# The channels that need smoothing are the same for any text, so none of the user's is used.
-_SAMPLE = (
-    "On 3 May, Dr. Okafor of St Mary's in Leeds gave 2.5 mg of warfarin (INR 1.8) for atrial "
-    "fibrillation. @sam lol that new film was SO good!!! Total: $14.20 - see page 7, or call us."
-)
 
 
 class TransformerLearner(Learner):
     exports_quickly = False
 
-    def __init__(self, settings: TransformerSettings, model: Any, labels: int) -> None:
+    def __init__(self, settings: TransformerSettings, model: Any, tags: int) -> None:
         super().__init__(settings.threads)
         self._settings, self._model = settings, model
         self._encoder: Any = model.transformer.float().to(self.device)
         # Tuning the rows that a small corpus happens to use would part them from the others.
         self._encoder.get_input_embeddings().requires_grad_(False)
-        self._output = grown(
-            nn.Linear(self._encoder.config.hidden_size, 1, device=self.device), labels
-        )
-        self._windower = Windower(self._windowing_files())
+        self.output = nn.Linear(self._encoder.config.hidden_size, tags, device=self.device)
+        self._files = self._windowing_files()
+        self._windower = Windower(self._files[PIECES], self._files[WINDOWS])
         self.needs_boxes = self._windower.needs_boxes
-        self._stepper: Stepper | None = None
         self._precision = _fast_precision(self.device) if settings.mixed_precision else None
         self._scaler = torch.GradScaler(self.device.type, enabled=self._precision == torch.float16)
 
     @classmethod
     def new(
-        cls, settings: TransformerSettings, labels: int, *, with_boxes: bool
+        cls, settings: TransformerSettings, lang: str, *, with_boxes: bool
     ) -> TransformerLearner:
         logging.set_verbosity_error()  # of the pretraining head that is left behind
         logging.disable_progress_bar()
         model = TransformerModel(settings.name, get_doc_spans, {}, {})
+        source = encoder_for(settings.name, lang)
+        name, revision = name_and_revision(source)
+        pinned = {"revision": revision} if revision else {}
         try:
-            loaded = huggingface_from_pretrained(settings.name, {}, {"use_cache": False})
+            loaded = huggingface_from_pretrained(name, pinned, pinned | {"use_cache": False})
         except Exception as error:  # the hub client's and transformers' errors have no common base
             reason = str(error).strip().partition("\n")[0]
-            raise NersmithError(
-                f"The encoder '{settings.name}' cannot be loaded ({reason}) Check the name, or "
-                "download it elsewhere and name its folder with --paths.encoder."
-            ) from error
+            if Path(name).is_dir():
+                raise NersmithError(
+                    f"The encoder in {name} cannot be loaded ({reason})."
+                ) from error
+            raise download_failed(source, reason, "paths.encoder") from error
         model.attrs["set_transformer"](model, loaded)
-        learner = cls(settings, model, labels)
+        learner = cls(settings, model, 1)
         if learner.needs_boxes and not with_boxes:
             raise NersmithError(
                 f"{settings.name} needs word boxes. Add them, or use --config transformer."
@@ -94,18 +97,17 @@ class TransformerLearner(Learner):
         return learner
 
     @classmethod
-    def from_bytes(
-        cls, settings: TransformerSettings, labels: int, data: bytes
-    ) -> TransformerLearner:
+    def from_bytes(cls, settings: TransformerSettings, data: bytes) -> TransformerLearner:
         logging.disable_progress_bar()
         saved = srsly.msgpack_loads(data)
         model = TransformerModel(settings.name, get_doc_spans, {}, {}).from_bytes(saved["encoder"])
-        learner = cls(settings, model, labels)
-        learner._output.load_state_dict(safetensors.torch.load(saved["output"]))
+        output = safetensors.torch.load(saved["output"])
+        learner = cls(settings, model, len(output["bias"]))
+        learner.output.load_state_dict(output)
         return learner
 
     def to_bytes(self) -> bytes:
-        output = {name: value.cpu() for name, value in self._output.state_dict().items()}
+        output = {name: value.cpu() for name, value in self.output.state_dict().items()}
         return srsly.msgpack_dumps(
             {"encoder": self._model.to_bytes(), "output": safetensors.torch.save(output)}
         )
@@ -113,56 +115,36 @@ class TransformerLearner(Learner):
     def _windowing_files(self) -> dict[str, bytes]:
         tokenizer, config = self._model.tokenizer, self._encoder.config
         splitter = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        splitter.no_padding()
-        splitter.no_truncation()
         longest = min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", 10**6))
         if self._settings.window > longest:
             raise NersmithError(
                 f"The encoder takes {longest} pieces. Lower components.ner.model.window."
             )
-        framed = splitter.encode("a")
-        inner = [at for at, word in enumerate(framed.word_ids) if word is not None]
-        settings = {
-            "size": self._settings.window,
-            "before": framed.ids[: inner[0]],
-            "after": framed.ids[inner[-1] + 1 :],
-            "unknown": tokenizer.unk_token_id or 0,
-            "boxes": "bbox" in inspect.signature(self._encoder.forward).parameters,
-        }
-        return {PIECES: splitter.to_str().encode(), WINDOWS: json.dumps(settings).encode()}
+        boxes = "bbox" in inspect.signature(self._encoder.forward).parameters
+        files = windowing(splitter, size=self._settings.window, boxes=boxes)
+        return dict(zip((PIECES, WINDOWS), files, strict=True))
 
-    def export(self) -> dict[str, bytes]:
-        vocab = Vocab()
-        words = Words.of(RuleTokenizer(vocab)(_SAMPLE))
-        corners = np.arange(len(words.orths))[:, None] * [10, 5, 10, 5] + [0, 0, 30, 10]
+    def export(self) -> TransformerEncoder:
+        words = Splitter()([Page(SAMPLE)]).words[1:-1]
+        corners = np.arange(len(words))[:, None] * [10, 5, 10, 5] + [0, 0, 30, 10]
         samples = [
             {name: torch.from_numpy(values[None]) for name, values in window.inputs.items()}
-            for window in self._windower(replace(words, boxes=corners), vocab.strings)
+            for window in self._windower(replace(words, boxes=corners))
         ]
-        graph = export_graph(self._encoder, self._output, samples, quantise=self._settings.quantise)
-        return {**self._windower.files, GRAPH: graph}
-
-    def grow_to(self, labels: int) -> None:
-        self._output, self._stepper = grown(self._output, labels), None
+        graph = export_graph(self._encoder, self.output, samples, quantise=self._settings.quantise)
+        return TransformerEncoder({**self._files, GRAPH: graph})
 
     def backpropagate(
-        self, targets: list[Target], allowed: np.ndarray, strings: StringStore, dropout: float
+        self, target: Target, edges: list[int], allowed: np.ndarray, dropout: float
     ) -> float:
-        windows = [window for target in targets for window in self._windower(target.words, strings)]
-        if not windows:
-            return 0.0
-        is_word = in_rows(
-            [np.ones(len(target.weights), dtype=bool) for target in targets], False, _LOSS_ROW
-        )
+        batch = Batch(target.words, edges)
         self._encoder.train()
         with self.threads():
-            states = nn.functional.dropout(torch.cat(self._states(windows)), dropout)
-            scores = torch.full(
-                (*is_word.shape, self._output.out_features), -1e4, device=self.device
-            )
-            scores[:, :, 0] = 0  # a boundary is outside
-            scores[torch.from_numpy(is_word).to(self.device)] = self._output(states)
-            loss, objective = tag_loss(scores, targets, allowed)
+            if (scores := self._scores(batch, dropout)) is None:
+                return 0.0
+            padding = in_rows(target.weights, _LOSS_ROW).shape[0] * _LOSS_ROW - len(scores)
+            rows = nn.functional.pad(scores, (0, 0, 0, padding)).unflatten(0, (-1, _LOSS_ROW))
+            loss, objective = tag_loss(rows, target, allowed)
             self._scaler.scale(objective).backward()
         return loss
 
@@ -170,25 +152,30 @@ class TransformerLearner(Learner):
         if self._stepper is None:
             groups = [
                 (self._encoder.parameters(), 1.0),
-                (self._output.parameters(), self._settings.output_learn_scale),
+                (self.output.parameters(), self._settings.output_learn_scale),
             ]
             self._stepper = Stepper(groups, self._scaler)
         with self.threads():
             self._stepper.step(settings, rate_share)
 
     @torch.no_grad()
-    def tag_scores(self, batch: Sequence[Words], strings: StringStore) -> np.ndarray:
-        by_text = {id(words): self._windower(words, strings) for words in batch}
+    def tag_scores(self, batch: Batch) -> np.ndarray:
         self._encoder.eval()
         with self.threads():
-            states = iter(
-                self._states([window for listed in by_text.values() for window in listed])
-            )
+            scores = self._scores(batch, 0)
+        if scores is None:
+            return np.zeros((len(batch.words), self.output.out_features), dtype=np.float32)
+        return scores.cpu().numpy()
 
-            def scores_of(words: Words) -> list[np.ndarray]:
-                return [self._output(next(states)).cpu().numpy() for _ in by_text[id(words)]]
-
-            return lay_out(batch, scores_of, self._output.out_features)
+    def _scores(self, batch: Batch, dropout: float) -> Tensor | None:
+        """Words x tags, with zeros for the boundaries between texts. None if all are empty."""
+        windows = [window for rows in batch.rows for window in self._windower(batch.words[rows])]
+        if not windows:
+            return None
+        states = nn.functional.dropout(torch.cat(self._states(windows)), dropout)
+        rows = torch.from_numpy(np.delete(np.arange(len(batch.words)), batch.edges))
+        scores = torch.zeros(len(batch.words), self.output.out_features, device=self.device)
+        return scores.index_copy(0, rows.to(self.device), self.output(states))
 
     def _states(self, windows: list[Window]) -> list[Tensor]:
         """For each window, its words' states. Windows of like length run together."""

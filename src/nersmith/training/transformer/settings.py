@@ -15,6 +15,7 @@ class TransformerSettings:
     output_learn_scale: float = 20.0
     threads: int = 0
     entity_swap: ClassVar[float] = 0.0
+    recase: ClassVar[float] = 0.0
 
     def __post_init__(self) -> None:
         for name, least in (("window", 32), ("threads", 0), ("output_learn_scale", 0)):

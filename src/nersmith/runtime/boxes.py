@@ -1,12 +1,10 @@
-"""Words with boxes: how they get onto a Doc, and what the fast network sees of them."""
+"""Words with boxes: a page made of them, and what the BiLSTM sees of their places."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from spacy.language import Language
-from spacy.tokens import Doc
 
-from .extras import set_extras
+from .predictions import Boxes, Page
 
 SCALE = 1000
 FEATURES = 24
@@ -16,37 +14,29 @@ NO_BOXES = (
 )
 
 
-def page(
-    nlp: Language,
-    words: Sequence[str],
-    boxes: Sequence[Sequence[float]],
-    size: tuple[float, float] = (SCALE, SCALE),
-) -> Doc:
-    """A Doc to pass to `nlp`. A box is x0, y0, x1, y1 from the top left of a page of `size`."""
+def make_page(
+    words: Sequence[str], boxes: Sequence[Sequence[float]], size: tuple[float, float]
+) -> Page:
+    """A box is x0, y0, x1, y1 from the top left of a page of `size`."""
     corners = np.array(boxes, dtype=float).reshape(len(boxes), 2, 2) * SCALE / np.array(size)
     if len(corners) != len(words):
         raise ValueError(f"There are {len(words)} words but {len(corners)} boxes.")
     if not ((corners >= 0) & (corners <= SCALE)).all():
         raise ValueError(f"A box lies outside the page of {size}. Pass size=(width, height).")
     upright = np.sort(corners.round().astype(int), axis=1).reshape(-1, 4).tolist()
-    doc = nlp.make_doc(" ".join(words))
     starts = np.cumsum([0, *(len(word) + 1 for word in words)]).tolist()
     rows = zip(starts, words, upright, strict=False)
-    set_extras(doc, boxes=[(start, start + len(word), *box) for start, word, box in rows])
-    return doc
+    return Page(" ".join(words), [(start, start + len(word), *box) for start, word, box in rows])
 
 
-def boxes_at(doc: Doc, positions: np.ndarray, listed: Sequence[Sequence[int]]) -> np.ndarray | None:
-    """For each of these tokens, the box of the word that it is part of."""
-    if not listed:
-        return None
-    boxes = np.array(listed)
-    starts = doc.to_array("IDX")[positions].astype(np.int64)
-    return boxes[np.maximum(boxes[:, 0].searchsorted(starts, "right") - 1, 0), 2:]
+def boxes_at(offsets: np.ndarray, listed: Boxes) -> np.ndarray:
+    """For each character offset, the box of the word that it is in."""
+    boxes = np.array(listed or [[0] * 6])
+    return boxes[np.maximum(boxes[:, 0].searchsorted(offsets, "right") - 1, 0), 2:]
 
 
 def box_features(boxes: np.ndarray | None) -> np.ndarray:
-    """Each token's place and size, and the gaps to the words before and after its own."""
+    """The place and size of each word's box, and the gaps to the boxes before and after it."""
     if boxes is None or not len(boxes):
         return np.zeros((0, FEATURES), dtype=np.float32)
     is_first = np.concatenate([[True], (boxes[1:] != boxes[:-1]).any(axis=1)])

@@ -1,0 +1,5 @@
+"""The same as `nersmith prepare`."""
+
+from nersmith.cli import launch
+
+launch("prepare")

@@ -1,0 +1,5 @@
+"""The same as `nersmith stamp`."""
+
+from nersmith.cli import launch
+
+launch("stamp")

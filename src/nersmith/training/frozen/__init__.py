@@ -1,0 +1,1 @@
+"""A pretrained encoder that is not trained, under the BiLSTM: the accurate model."""
