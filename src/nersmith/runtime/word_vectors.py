@@ -19,6 +19,10 @@ class WordVectors:
     ) -> None:
         self._tables, self._hides_digits = tables, hides_digits
         self._pieces = PieceTables(splitters, tables["pieces"]) if splitters else None
+        # Only the spelling features that were learnt have a row. The others share one of zeros.
+        is_learnt = tables.get("is_learnt", np.ones(len(tables["hashed"]))) > 0
+        self._hashed = np.pad(tables["hashed"], ((1, 0), (0, 0)))
+        self._hashed_rows = (is_learnt.cumsum() * is_learnt).astype(np.int32)
         self._rows: dict[str, int] = {}
         self._characters = 0
         self._vectors = np.empty((_CACHED_WORDS, tables["hashed"].shape[1]), dtype=np.float32)
@@ -42,8 +46,8 @@ class WordVectors:
 
     def _remember(self, new: list[str]) -> None:
         spellings = without_digits(new) if self._hides_digits else new
-        hashed = self._tables["hashed"]
-        vectors = hashed.take(hash_features(spellings, len(hashed)).T, axis=0).sum(axis=0)
+        rows = self._hashed_rows.take(hash_features(spellings, len(self._hashed_rows)).T)
+        vectors = self._hashed.take(rows, axis=0).sum(axis=0)
         if self._pieces:
             vectors += self._pieces.vectors(spellings).sum(axis=0)
         vectors -= vectors.mean(axis=1, keepdims=True)

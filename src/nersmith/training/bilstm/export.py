@@ -20,10 +20,11 @@ _ONNX_GATE_ORDER = [0, 3, 1, 2]  # torch stores input, forget, cell, output
 
 
 def export(network: Network, pieces: PieceTables) -> dict[str, bytes]:
-    weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    weights = {name: value.numpy() for name, value in network.stored().items()}
     files = {GRAPH: _graph(weights)}
     tables = {
         "hashed": torch.from_numpy(weights["hashed"]).half().numpy(),
+        "is_learnt": weights["is_learnt"],
         "scale": weights["norm.weight"],
         "shift": weights["norm.bias"],
         "line_start": weights["line_start"],

@@ -88,8 +88,8 @@ class BiLSTMLearner(Learner):
         tags, with_boxes = len(tensors["output.bias"]), "layout.0.weight" in tensors
         try:
             learner = cls(architecture, tables, exported, tags=tags, with_boxes=with_boxes)
-            learner.network.load_state_dict(tensors)
-        except (RuntimeError, KeyError) as error:
+            learner.network.restore(tensors)
+        except (RuntimeError, KeyError, IndexError) as error:
             raise NersmithError(
                 "The saved weights do not fit [components.ner.model]. Keep the widths and rows "
                 "that the model was trained with."
@@ -98,8 +98,7 @@ class BiLSTMLearner(Learner):
 
     def to_bytes(self) -> bytes:
         table = torch.from_numpy(self.lexicon.tables.rows).half()
-        weights = {name: value.cpu() for name, value in self.network.state_dict().items()}
-        return safetensors.torch.save({**weights, _TABLE: table})
+        return safetensors.torch.save({**self.network.stored(), _TABLE: table})
 
     def export(self) -> BiLSTMEncoder:
         from nersmith.training.bilstm.export import export  # spares tagging the import of onnx

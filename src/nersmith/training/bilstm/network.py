@@ -18,18 +18,18 @@ class Architecture:
 
     width: int = 64
     hidden_width: int = 48
-    hashed_rows: int = 32_768
+    hashed_rows: int = 262_144
     table_width: int = 128
     window: int = 64
     word_dropout: float = 0.05
-    hashed_dropout: float = 0.35
+    hashed_dropout: float = 0.2
     table_noise: float = 0.4
-    entity_swap: float = 0.2
+    entity_swap: float = 0.3
     recase: float = 0.2
     consistency: float = 0.5
     margin: float = 1.0
     learn_scale: float = 6.0  # so that spaCy's default optimizer suits this network
-    hashed_learn_scale: float = 48.0
+    hashed_learn_scale: float = 80.0
     threads: int = 1
 
     def __post_init__(self) -> None:
@@ -102,6 +102,21 @@ class Network(nn.Module):
             width += architecture.state_width
         self.lstm = nn.LSTM(width, hidden_width, bidirectional=True, batch_first=True)
         self.output = nn.Linear(2 * hidden_width, tags)
+
+    def stored(self) -> dict[str, Tensor]:
+        """The weights, on the CPU. Of the hashed rows, only those that were learnt.
+
+        The table is large so that a feature which may not be learnt seldom meets one that was.
+        """
+        weights = {name: value.cpu() for name, value in self.state_dict().items()}
+        is_learnt = weights["hashed"].any(dim=1)
+        return weights | {"hashed": weights["hashed"][is_learnt], "is_learnt": is_learnt}
+
+    def restore(self, weights: dict[str, Tensor]) -> None:
+        if (is_learnt := weights.pop("is_learnt", None)) is not None:
+            rows, weights["hashed"] = weights["hashed"], torch.zeros(len(is_learnt), self.hashed.shape[1])
+            weights["hashed"][is_learnt] = rows
+        self.load_state_dict(weights)
 
     def forward(self, batch: Inputs, dropout: float, copies: int = 1) -> Tensor:
         """The scores of the batch's rows, `copies` times over with different noise."""
