@@ -6,9 +6,16 @@ description: >-
 vars:
   # Your annotations: a file, folder or zip in any format of docs/formats.md.
   data: "assets/sample.jsonl"
-  # Name other files here, or a tenth of the data is taken for each.
+  # Name other files here, or a tenth of the data is taken for each. A small corpus stays whole,
+  # and is cross-validated.
   dev: "${vars.data}"
   test: "${vars.data}"
+  # Unlabelled texts, which an accurate model labels to teach the fast one; a term list; a model
+  # to teach in place of that accurate one; and options for the texts, such as "--column note".
+  raw_texts: ""
+  term_list: ""
+  teacher: ""
+  raw_options: ""
   # More options for convert, such as "--group patient --rename Drug=DRUG".
   convert_options: ""
   lang: "en"
@@ -48,7 +55,7 @@ assets:
     extra: true
 
 workflows:
-  all: [convert, train, evaluate, package]
+  all: [convert, stamp, train, evaluate, package]
   terms: [terms-train, terms-package]
   layout: [layout-train, layout-package]
   update: [update-train, update-package]
@@ -63,34 +70,53 @@ commands:
       - "python -m compileall -q src/nersmith"
       - >-
         python scripts/convert.py "${vars.data}" --split --dev "${vars.dev}" --test "${vars.test}"
-        --output corpus --lang ${vars.lang} --seed ${vars.seed} ${vars.convert_options}
+        --output corpus --lang ${vars.lang} --seed ${vars.seed} --config ${vars.config}
+        ${vars.convert_options}
     # In this order, because spaCy joins two variables that stand side by side in a list.
-    deps: ["${vars.data}", "src/nersmith", "${vars.dev}", "requirements.txt", "${vars.test}"]
+    deps: ["${vars.data}", "src/nersmith", "${vars.dev}", "requirements.txt", "${vars.test}", "project.yml", "${vars.config}"]
     outputs: ["corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy"]
+
+  # A step's deps cannot name a variable that may be empty, so this file stands in for those.
+  - name: "stamp"
+    help: "Note whether the raw texts, the term list or the teacher have changed"
+    script:
+      - >-
+        python scripts/stamp.py "${vars.raw_texts}" "${vars.term_list}" "${vars.teacher}"
+        --output corpus/stamp.json
+    no_skip: true
 
   - name: "train"
     help: "Train into a staging folder, then put the model in training/model-best"
     script:
       - "python scripts/device.py --gpu-id ${vars.gpu_id}"
       - >-
+        python scripts/prepare.py corpus --output corpus/prepared --models training
+        --texts "${vars.raw_texts}" --terms "${vars.term_list}" --teacher "${vars.teacher}"
+        --config ${vars.config} --lang ${vars.lang} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+        ${vars.raw_options}
+      - >-
         python -m spacy train ${vars.config} --output training/staging
-        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.train corpus/prepared/train.spacy --paths.dev corpus/prepared/dev.spacy
         --nlp.lang ${vars.lang} --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}
-      - "python scripts/finish.py training/staging --output training --config ${vars.config}"
-    deps: ["corpus/train.spacy", "corpus/dev.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
+      - >-
+        python scripts/finish.py training/staging --output training --config ${vars.config}
+        --annotations corpus/train.spacy --terms "${vars.term_list}" --teacher "${vars.teacher}"
+        --gpu-id ${vars.gpu_id}
+    deps: ["corpus/train.spacy", "corpus/dev.spacy", "corpus/sources.json", "${vars.config}", "src/nersmith", "requirements.txt"]
     # The staging folder is listed so that what a failed run leaves there makes this step run again.
-    outputs: ["training/model-best/meta.json", "training/model-best/ner", "training/staging"]
+    outputs: ["training/model-best/meta.json", "training/model-best/ner", "training/staging", "corpus/stamp.json"]
 
   - name: "evaluate"
     help: "Score the model on the test data"
     script:
       - >-
         python scripts/check.py training/model-best --corpus corpus --config ${vars.config}
+        --data "${vars.data}" "${vars.dev}" "${vars.test}" "${vars.raw_texts}" "${vars.term_list}"
         --seed ${vars.seed} --staging training/staging
       - >-
         python scripts/evaluate.py training/model-best corpus/test.spacy
         --output training/evaluation --min-f1 ${vars.min_f1}
-    deps: ["training/model-best", "corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
+    deps: ["training/model-best", "${vars.data}", "corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
     outputs: ["training/evaluation/metrics.json", "training/staging"]
 
   - name: "package"
@@ -98,11 +124,12 @@ commands:
     script:
       - >-
         python scripts/check.py training/model-best --corpus corpus --config ${vars.config}
+        --data "${vars.data}" "${vars.dev}" "${vars.test}" "${vars.raw_texts}" "${vars.term_list}"
         --seed ${vars.seed} --staging training/staging --min-f1 ${vars.min_f1}
       - >-
-        python scripts/package.py training/model-best --output packages
+        python scripts/package.py training/model-best --output packages --test corpus/test.spacy
         --name ${vars.name} --version ${vars.version} --three-part-version
-    deps: ["training/model-best", "corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
+    deps: ["training/model-best", "${vars.data}", "corpus/train.spacy", "corpus/dev.spacy", "corpus/test.spacy", "${vars.config}", "src/nersmith", "requirements.txt"]
     outputs: ["packages", "training/staging"]
 
   - name: "terms-train"
@@ -120,6 +147,8 @@ commands:
     help: "Build that model's wheel in packages/terms"
     script:
       - >-
+        python scripts/check.py training/terms/model-best --data "${vars.texts}" "${vars.terms}"
+      - >-
         python scripts/package.py training/terms/model-best --output packages/terms
         --name ${vars.name} --version ${vars.version} --three-part-version
     deps: ["training/terms/model-best", "src/nersmith", "requirements.txt"]
@@ -131,7 +160,7 @@ commands:
       - "python -m compileall -q src/nersmith"
       - >-
         python scripts/convert.py "${vars.forms}" --split --output corpus/layout
-        --lang ${vars.lang} --seed ${vars.seed} ${vars.convert_options}
+        --lang ${vars.lang} --seed ${vars.seed} --config ${vars.config} ${vars.convert_options}
       - >-
         python scripts/train.py corpus/layout/train.spacy --dev corpus/layout/dev.spacy
         --output training/layout --config ${vars.config} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
@@ -144,6 +173,9 @@ commands:
   - name: "layout-package"
     help: "Build that model's wheel in packages/layout"
     script:
+      - >-
+        python scripts/check.py training/layout/model-best --data "${vars.forms}"
+        --corpus corpus/layout --min-f1 ${vars.min_f1}
       - >-
         python scripts/package.py training/layout/model-best --output packages/layout
         --name ${vars.name} --version ${vars.version} --three-part-version
@@ -169,6 +201,9 @@ commands:
   - name: "update-package"
     help: "Build that model's wheel in packages/update"
     script:
+      - >-
+        python scripts/check.py training/update/model-best --data "${vars.update_data}"
+        --corpus corpus/update --min-f1 ${vars.min_f1}
       - >-
         python scripts/package.py training/update/model-best --output packages/update
         --name ${vars.name} --version ${vars.version} --three-part-version

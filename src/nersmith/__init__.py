@@ -8,7 +8,7 @@ from nersmith import runtime  # noqa: F401 - which keeps onnxruntime off the net
 from nersmith.errors import NersmithError
 
 if TYPE_CHECKING:
-    from nersmith.api import evaluate, package, predict, read, train
+    from nersmith.api import evaluate, package, predict, read, redact, train
     from nersmith.ner_model import NERModel
     from nersmith.runtime.docs import page
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 os.environ.setdefault("USE_HUB_KERNELS", "0")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-__all__ = ["NERModel", "NersmithError", "evaluate", "package", "page", "predict", "read", "train"]
+__all__ = ["NERModel", "NersmithError", "evaluate", "package", "page", "predict", "read", "redact", "train"]
 
 
 def __getattr__(name: str) -> Any:

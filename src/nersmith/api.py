@@ -6,7 +6,7 @@ the commands' options for reading it, such as `encoding="cp1252"` or `rename={"D
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from nersmith.keywords import naming_keywords, with_keywords
 from nersmith.model.folder import BEST, load_pipeline, load_tagger
 from nersmith.prediction.workers import Work, in_batches
 from nersmith.prediction.writers import entity_rows
+from nersmith.runtime.recall import DEFAULT_RECALL
 from nersmith.runtime.streaming import Tagger
 from nersmith.steps import evaluate as evaluate_step
 from nersmith.steps.console import Console
@@ -149,6 +150,35 @@ def predict(model: Model, texts: Data, *, processes: int = 1, **reading: Any) ->
         Work(tagger), map(sound, texts_for(tagger, _data(texts), reader)), processes
     )
     return DataFrame(entity_rows(batches, reader.options.required)).convert_dtypes()
+
+
+@naming_keywords
+def redact(
+    model: Model,
+    texts: Data,
+    *,
+    recall: float = DEFAULT_RECALL,
+    mask: bool = False,
+    labels: Collection[str] = (),
+    dev: Data | None = None,
+    processes: int = 1,
+    verbose: bool = False,
+    **reading: Any,
+) -> Any:
+    """A pandas DataFrame of `number` and the redacted `text`. Its `attrs` have the measured recall."""
+    from pandas import DataFrame
+
+    from nersmith.prediction.redacted import redacted_rows
+    from nersmith.steps.redact import Outcome, make_redactor, redacted_texts
+
+    tagger, reader, outcome = _tagger(model), _reader(verbose, reading), Outcome()
+    redactor = make_redactor(tagger, reader, recall=recall, mask=mask, labels=labels, dev=_data(dev))
+    redacted = redacted_texts(redactor, tagger, _data(texts), reader, processes, outcome)
+    frame = DataFrame(list(redacted_rows(redacted, reader.options.required)) or {"number": [], "text": []})
+    if outcome.unread:
+        raise NersmithError(f"Text number {outcome.unread[0]} cannot be read. `predict` says why.")
+    frame.attrs = redactor.choice._asdict()
+    return frame
 
 
 @naming_keywords

@@ -27,6 +27,7 @@ from nersmith.cli import (
     package,
     predict,
     prepare,
+    redact,
     stamp,
     train,
 )
@@ -44,6 +45,7 @@ COMMANDS = {
     "audit": audit,
     "package": package,
     "predict": predict,
+    "redact": redact,
     "new": new,
     "device": device,
     "fetch": fetch,

@@ -14,7 +14,8 @@ from nersmith.runtime.streaming import Tagger
 class Comparison:
     document: Document
     gold: set[Entity]
-    predictions: list[Prediction]
+    predictions: list[Prediction]  # those that are scored
+    found: list[Prediction]  # all
     unscored: int = 0  # predictions on words whose annotation is unknown, which are left out
     inexpressible: int = 0  # gold spans that the model could not have given
 
@@ -22,12 +23,9 @@ class Comparison:
         return prediction[:3] in self.gold
 
 
-def predict(
-    tagger: Tagger, documents: Iterable[Document]
-) -> Iterator[tuple[Document, list[Prediction]]]:
+def pages_for(tagger: Tagger, documents: Iterable[Document]) -> Iterator[Page]:
     boxed = tagger.needs_boxes
-
-    def page(document: Document) -> Page:
+    for document in documents:
         if len(document.text) > tagger.longest_text:
             raise NersmithError(
                 f"A text has {len(document.text):,} characters and this pipeline takes "
@@ -35,10 +33,14 @@ def predict(
             )
         if boxed and not document.boxes:
             raise NersmithError("This model was trained with word boxes, and the data has none.")
-        return document.page
+        yield document.page
 
+
+def predict(
+    tagger: Tagger, documents: Iterable[Document]
+) -> Iterator[tuple[Document, list[Prediction]]]:
     inputs, originals = tee(documents)
-    for document, (_, found) in zip(originals, tagger.stream(map(page, inputs)), strict=True):
+    for document, (_, found) in zip(originals, tagger.stream(pages_for(tagger, inputs)), strict=True):
         yield document, found
 
 
@@ -52,9 +54,9 @@ def compare(
     document: Document, predictions: list[Prediction], ignored: Collection[str] = ()
 ) -> Comparison:
     """Predictions of the `ignored` labels are passed over."""
-    predictions = [found for found in predictions if found.label not in ignored]
+    everything, predictions = predictions, [one for one in predictions if one.label not in ignored]
     gold = {*document.entities, *document.nested, *document.inexpressible}
-    compared = Comparison(document, gold, predictions)
+    compared = Comparison(document, gold, predictions, everything)
     if document.partial_labels:
         is_unknown = is_open(document)
         compared.predictions = [

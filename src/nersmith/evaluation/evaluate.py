@@ -1,8 +1,10 @@
 """All that can be said of a pipeline on some data."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from nersmith.data.advice import template
 from nersmith.data.documents import Document, digest, fingerprint
@@ -10,6 +12,8 @@ from nersmith.evaluation.comparison import Comparison, compare
 from nersmith.evaluation.curves import calibration, precision_recall
 from nersmith.evaluation.diagnosis import diagnose
 from nersmith.evaluation.intervals import differences, intervals
+from nersmith.evaluation.leaks import Exposure, leak_curve
+from nersmith.runtime.recall import DEFAULT_RECALL
 from nersmith.evaluation.mistakes import Mistake, find_mistakes, summarise
 from nersmith.evaluation.runs import Runs, Track
 from nersmith.evaluation.scores import score, scores_by_depth
@@ -24,6 +28,7 @@ class Evaluation:
     metrics: dict[str, Any]  # as in metrics.json; no text
     results: list[Comparison]
     mistakes: list[Mistake]
+    leaks: list[Exposure] = field(default_factory=list)  # what `redact` would leave showing
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each label, and one for all."""
@@ -97,6 +102,13 @@ def evaluate(
         rules = runs.of(tagger.without(tagger.components.keys() - tagger.rulers))
         parts = {"rules": rules, "model": runs.as_it_is(with_rulers=False), "both": results}
         metrics["parts"] = {name: _overall(score(part)) for name, part in parts.items()}
+        metrics["rules"] = runs.rules(parts["model"])
+    if runs.has_thresholds and basis.is_accuracy:
+        table, exposures = runs.leaks(results)
+        own = [part.settings.recall or table for part in tagger.recognizers.values()]
+        threshold = min(one.choose(DEFAULT_RECALL).threshold for one in own)
+        metrics["redaction"] = {"threshold": threshold, "curve": list(leak_curve(table))}
+        evaluation.leaks = [one for one in exposures if one.level < np.float32(threshold)]
     if seen and basis.is_accuracy:
         metrics["recall_by_novelty"] = _recall_by_novelty(results, seen.entities)
         metrics["like_training"] = sum(template(item) in seen.templates for item in scored)

@@ -2,12 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from typing import Any
 
 from nersmith.data.documents import Document
-from nersmith.evaluation.comparison import Comparison, compare, predict
+from nersmith.evaluation.comparison import Comparison, compare, pages_for, predict
+from nersmith.evaluation.leaks import Exposure, measure_leaks
+from nersmith.evaluation.rules import rule_records
+from nersmith.runtime.recall import THRESHOLDS, RecallTable
+from nersmith.runtime.redaction import Doubts, scan
+from nersmith.runtime.stages import CHARACTERS_AT_ONCE
+from nersmith.runtime.words import in_groups
 from nersmith.runtime.predictions import Prediction
 from nersmith.runtime.recognizer import Recognizer
-from nersmith.runtime.streaming import Tagger
+from nersmith.runtime.streaming import Tagger, page_size
 from nersmith.runtime.terms import TermMatcher
 
 type Track = Callable[[list[Document], str], Iterable[Document]]
@@ -39,7 +46,7 @@ class Runs:
         return self.of(self._tagger.without(() if with_rulers else self._tagger.rulers))
 
     def at(self, threshold: float, *, with_rulers: bool = True) -> list[Comparison]:
-        found = [[one for one in listed if (one.score or 0) >= threshold] for listed in self._all]
+        found = [[one for one in listed if (one.score or 0) >= threshold] for listed, _ in self._scanned]
         if self._ruler and with_rulers:
             pairs = zip(found, self._matches, strict=True)
             found = [self._ruler.added_to(entities, *matches) for entities, matches in pairs]
@@ -48,10 +55,24 @@ class Runs:
     def of(self, tagger: Tagger) -> list[Comparison]:
         return self._compared(self._run(tagger))
 
+    def leaks(self, results: list[Comparison]) -> tuple[RecallTable, list[Exposure]]:
+        """What redaction would do. `results` are of the pipeline as it is."""
+        pairs = zip(results, self._scanned, strict=True)
+        return measure_leaks((one.document, one.found, doubts) for one, (_, doubts) in pairs)
+
+    def rules(self, without: list[Comparison]) -> list[dict[str, Any]]:
+        """`without` are the results without any rule."""
+        if not self._ruler:
+            return []
+        return rule_records(self._ruler.patterns, [found for _, found in self._matches], without)
+
     @cached_property
-    def _all(self) -> Found:
-        with self._tagger.changed(threshold=0):
-            return self._run(self._tagger.without(self._tagger.rulers))
+    def _scanned(self) -> list[tuple[list[Prediction], list[Doubts]]]:
+        tagger = self._tagger.without(self._tagger.rulers)
+        pages = pages_for(tagger, self._track(self._documents, "Tagging"))
+        with tagger.changed(threshold=0):
+            groups = in_groups(pages, page_size, CHARACTERS_AT_ONCE)
+            return [one for group in groups for one in scan(tagger, group, THRESHOLDS[-1])]
 
     @cached_property
     def _matches(self) -> list[tuple]:

@@ -95,6 +95,13 @@ def remarks(metrics: dict[str, Any]) -> Iterator[str]:
     if held_out := metrics.get("held_out_terms"):
         yield _about_held_out_terms(HeldOutTerms(**held_out))
     yield f"With partial matches counted, the {score_name(metrics['basis'])} is {percent(metrics['partial']['f'])}."
+    if redaction := metrics.get("redaction"):
+        point = next(one for one in redaction["curve"] if one["threshold"] == redaction["threshold"])
+        yield (
+            f"By default `redact` would hide {100 * point['hidden']:.2f}% of these entities wholly, "
+            f"all of them in {percent(point['clean_notes'])}% of the texts, and "
+            f"{100 * point['other_text']:.2f}% of the other text."
+        )
     if novelty := metrics.get("recall_by_novelty"):
         yield (
             "Recall is "

@@ -57,6 +57,29 @@ def part_rows(parts: dict[str, dict[str, float]], basis: str) -> Rows:
     ]
 
 
+def rule_rows(rules: list[dict[str, Any]], basis: str) -> Rows:
+    return [["Pattern", "Label", "Matches", "Precision", "Right, and missed by the model"]] + [
+        [rule["regex"], rule["label"], f"{rule['matches']:,}", percent(rule["p"]), f"{rule['added']:,}"]
+        for rule in rules
+    ]
+
+
+def redaction_rows(redaction: dict[str, Any]) -> Rows:
+    """Some thresholds, and the one that `redact` takes by default."""
+    header = ["Threshold", "Identifiers wholly hidden", "95% interval", "Notes with no leak", "Other text hidden"]
+    return [header] + [
+        [
+            f"{point['threshold']:g}" + " (default)" * (point["threshold"] == redaction["threshold"]),
+            f"{100 * point['hidden']:.2f}",
+            _interval(point["interval"]),
+            percent(point["clean_notes"]),
+            f"{100 * point['other_text']:.2f}",
+        ]
+        for step, point in enumerate(redaction["curve"])
+        if step % 4 == 0 or point["threshold"] == redaction["threshold"]
+    ]
+
+
 def curve_rows(curve: list[dict[str, Any]]) -> Rows:
     return [["Documents trained on", "F1", "95% interval"]] + [
         [f"{point['documents']:,}", percent(point["f"]), _interval(point["interval"])]
@@ -93,7 +116,8 @@ def further_tables(metrics: dict[str, Any]) -> Iterator[tuple[str, Rows]]:
     for key, title, rows in (
         ("by_depth", "Nesting", part_rows),
         ("parts", "Rules and model", part_rows),
+        ("rules", "Patterns", rule_rows),
         ("comparison", "Against the other model", comparison_rows),
     ):
-        if key in metrics:
+        if metrics.get(key):
             yield title, rows(metrics[key], metrics["basis"])

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from .confidence import DEFAULT_WEIGHTS
 from .errors import TaggingError
+from .recall import RecallTable
 from .splitting import Splitter
 
 FORMAT_VERSION = 3
@@ -27,6 +28,7 @@ class Settings:
     inner_calibration: list[float] = field(default_factory=lambda: list(DEFAULT_WEIGHTS))
     # Whether the spelling table has only ever learnt what several words and texts share.
     private_spelling: bool = False
+    recall: RecallTable | None = None  # for redaction, if annotations were held out
 
     def to_bytes(self) -> bytes:
         return json.dumps({"format": FORMAT_VERSION, **asdict(self)}).encode()
@@ -39,5 +41,5 @@ class Settings:
                 f"The model has format {version} and this code reads up to {FORMAT_VERSION}: "
                 "upgrade nersmith."
             )
-        splitter = stored.pop("splitter", None)
-        return cls(**stored, splitter=splitter and Splitter(**splitter))
+        splitter, recall = stored.pop("splitter", None), stored.pop("recall", None)
+        return cls(**stored, splitter=splitter and Splitter(**splitter), recall=recall and RecallTable(**recall))

@@ -146,7 +146,7 @@ class Tagger:
             with self.docs(pages) as docs:
                 return list(map(predictions_of, docs))
         results = []
-        for group in in_groups(pages, _size, CHARACTERS_AT_ONCE):
+        for group in in_groups(pages, page_size, CHARACTERS_AT_ONCE):
             found: list[list[Prediction]] = [[] for _ in group]
             for stage in self.components.values():
                 found = stage.annotate(group, found)
@@ -167,7 +167,7 @@ class Tagger:
             yield list(nlp.pipe(docs, disable=left_out, batch_size=64))
 
     def stream(self, pages: Iterable[Page]) -> Iterator[tuple[Page, list[Prediction]]]:
-        for group in in_groups(pages, _size, CHARACTERS_AT_ONCE):
+        for group in in_groups(pages, page_size, CHARACTERS_AT_ONCE):
             yield from zip(group, self.predictions(group), strict=True)
 
     def tag(self, texts: Iterable[str | Page]) -> Iterator[list[dict[str, Any]]]:
@@ -201,7 +201,7 @@ def as_pages(texts: Iterable[Any]) -> Iterator[Page]:
     return map(as_page, texts)
 
 
-def _size(page: Page) -> int:
+def page_size(page: Page) -> int:
     return len(page.text) + _COST_OF_A_TEXT
 
 

@@ -61,6 +61,7 @@ def annotate(
         [label, *(f"{n[label]:,}" for n in (listed, missing, matches))] for label in sorted(listed)
     ]
     reporter.table([["Label", "Terms", "Never seen", "Matches"], *rows])
+    report_patterns(labeller, reporter)
     write_terms_report(report, entries, unseen, "never seen in the texts", reporter)
     if not matches.total():
         raise NersmithError("No term occurs in the texts. Check the term list, and --column.")
@@ -69,6 +70,16 @@ def annotate(
         for label in sorted(listed)
         if not matches[label]
     )
+
+
+def report_patterns(labeller: Labeller, reporter: Reporter) -> None:
+    rows = [
+        [entry.text, entry.labels[0], f"{labeller.matches[index]:,}"]
+        for index, entry in enumerate(labeller.entries)
+        if entry.term.is_regex
+    ]
+    if rows:
+        reporter.table([["Pattern", "Label", "Matches"], *rows])
 
 
 def write_terms_report(

@@ -11,6 +11,10 @@ from nersmith.evaluation.comparison import compare
 from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
 from nersmith.runtime.decoding import Decoded, decode, decode_inner
 from nersmith.runtime.predictions import Prediction
+from nersmith.evaluation.leaks import measure_leaks
+from nersmith.runtime.recall import THRESHOLDS
+from nersmith.runtime.recognizer import Recognizer
+from nersmith.runtime.redaction import doubts_in
 from nersmith.runtime.settings import Settings
 from nersmith.runtime.stages import CHARACTERS_AT_ONCE
 from nersmith.runtime.words import Batch, in_groups
@@ -137,7 +141,17 @@ def tuned(settings: Settings, groups: list[HeldOut], fixed: Collection[str]) -> 
                     break
                 if f1 > max(best_f1, first_f1 + enough):
                     best_f1, best = f1, trial
-    return best
+    is_annotated = not any(item.soft_labels for group in groups for item in group.documents)
+    return replace(best, recall=measure_leaks(_scanned(best, groups))[0]) if is_annotated else best
+
+
+def _scanned(settings: Settings, groups: list[HeldOut]) -> Iterator[tuple]:
+    recognizer = Recognizer()
+    recognizer.settings = settings
+    for group in groups:
+        found = recognizer.annotate_words(group.batch, group.scores, [[] for _ in group.documents])
+        doubts = doubts_in(group.batch, group.scores, settings, THRESHOLDS[-1])
+        yield from zip(group.documents, found, ([one] for one in doubts), strict=True)
 
 
 def _fit(evidence: np.ndarray, right: np.ndarray) -> np.ndarray:

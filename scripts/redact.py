@@ -1,0 +1,5 @@
+"""The same as `nersmith redact`."""
+
+from nersmith.cli import launch
+
+launch("redact")
