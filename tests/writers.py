@@ -1,15 +1,24 @@
-"""Write tagged sentences in every format, independently of the readers."""
+"""Write tagged sentences in every format, independently of the readers, and load such files."""
 
 import csv
 import gzip
 import io
 import json
+import re
 import zipfile
+from itertools import pairwise
 from typing import NamedTuple
+from xml.sax.saxutils import escape, quoteattr
 
+import numpy as np
 import pandas as pd
 import spacy
 from spacy.tokens import Doc, DocBin, Span
+
+from nersmith.data.policy import check_account
+from nersmith.formats.loading import Loader
+from nersmith.steps.data import make_reader
+from nersmith.steps.reporter import Reporter
 
 
 class Sentence(NamedTuple):
@@ -102,15 +111,114 @@ def _pubtator(sentences):
     )
 
 
-def _brat(sentences):
+def zipped(files, method=zipfile.ZIP_STORED):
     def write(buffer):
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for number, s in enumerate(sentences):
-                spans = (f"T{a}\t{label} {a} {b}\t{s.text[a:b]}\n" for a, b, label in s.entities)
-                archive.writestr(f"notes/{number:08}.txt", s.text)
-                archive.writestr(f"notes/{number:08}.ann", "".join(spans))
+        with zipfile.ZipFile(buffer, "w", method) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
 
     return _binary(write)
+
+
+def _brat(sentences):
+    files = {}
+    for number, s in enumerate(sentences):
+        spans = (f"T{a}\t{label} {a} {b}\t{s.text[a:b]}\n" for a, b, label in s.entities)
+        files |= {f"notes/{number:08}.txt": s.text, f"notes/{number:08}.ann": "".join(spans)}
+    return zipped(files)
+
+
+def _webanno(sentences):
+    def escaped(text):
+        return re.sub(r"[\\\[\]|_;*]", r"\\\g<0>", text)
+
+    lines = ["#FORMAT=WebAnno TSV 3.3", "#T_SP=webanno.custom.Concept|value", ""]
+    offset = 0
+    for number, s in enumerate(sentences, 1):
+        values = {
+            at: f"{label}[{1000 * number + first}]" if last - first > 1 else label
+            for first, last, label in s.runs
+            for at in range(first, last)
+        }
+        lines += ["", f"#Text={escaped(s.text)}"]
+        for at, word in enumerate(s.words):
+            end = offset + len(word.encode("utf-16-le")) // 2
+            cells = (f"{number}-{at + 1}", f"{offset}-{end}", escaped(word), values.get(at, "_"))
+            lines.append("\t".join(cells) + "\t")
+            offset = end + 1
+    return "\n".join(lines) + "\n"
+
+
+def _bioc(sentences):
+    def document(s):
+        annotations = "".join(
+            f'<annotation><infon key="type">{label}</infon><location offset="{a + 7}" '
+            f'length="{b - a}"/><text>{escape(s.text[a:b])}</text></annotation>'
+            for a, b, label in s.entities
+        )
+        passage = f"<offset>7</offset><text>{escape(s.text)}</text>{annotations}"
+        return f"<document><id>1</id><passage>{passage}</passage></document>\n"
+
+    head = '<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection><source/>\n'
+    return head + "".join(map(document, sentences)) + "</collection>"
+
+
+def _i2b2(s):
+    tags = "".join(
+        f'<PHI start="{a}" end="{b}" text={quoteattr(s.text[a:b])} TYPE="{label}"/>'
+        for a, b, label in s.entities
+    )
+    return f"<deIdi2b2><TEXT><![CDATA[{s.text}]]></TEXT><TAGS>{tags}</TAGS></deIdi2b2>"
+
+
+def _inline(s):
+    words = list(map(escape, s.words))
+    for first, last, label in s.runs:
+        words[first] = f'<ENAMEX TYPE="{label}">{words[first]}'
+        words[last - 1] += "</ENAMEX>"
+    return " ".join(words) + "\n"
+
+
+def _word_tags(template):
+    return lambda sentences: "".join(
+        " ".join(template.format(*pair) for pair in zip(s.words, s.tags(), strict=True)) + "\n"
+        for s in sentences
+    )
+
+
+def _dygie(s):
+    return {"doc_key": "d", "sentences": [s.words], "ner": [_last_words(s)], "relations": [[]]}
+
+
+def _last_words(s):
+    return [(first, last - 1, label) for first, last, label in s.runs]
+
+
+def _cluener(s):
+    labels = {}
+    for a, b, label in s.entities:
+        labels.setdefault(label, {}).setdefault(s.text[a:b], []).append([a, b])
+    return {"text": s.text, "label": labels}
+
+
+def _funsd(s):
+    edges = sorted({0, len(s.words), *(edge for run in s.runs for edge in run[:2])})
+    labels = {first: label for first, _, label in s.runs}
+    form = [
+        {
+            "label": labels.get(first, "other"),
+            "words": [{"text": word, "box": [1, 2, 30, 40]} for word in s.words[first:last]],
+        }
+        for first, last in pairwise(edges)
+    ]
+    return {"form": form}
+
+
+def _numpy_lists(sentences):
+    return pd.DataFrame(
+        {"tokens": np.array(s.words, object), "ner_tags": np.array(s.tags(), object)}
+        for s in sentences
+    ).to_csv(index=False)
 
 
 def _docbin(sentences):
@@ -210,9 +318,81 @@ WRITERS = {
     "pubtator.txt.gz": lambda ss: gzip.compress(_pubtator(ss).encode(), mtime=0),
     "brat.zip": _brat,
     "corpus.spacy": _docbin,
+    "webanno.tsv": _webanno,
+    "bioc.xml": _bioc,
+    "i2b2.zip": lambda ss: zipped({f"{at:08}.xml": _i2b2(s) for at, s in enumerate(ss)}),
+    "inline.txt": lambda ss: "".join(map(_inline, ss)),
+    "slashes.txt": _word_tags("{}/{}"),
+    "bars.iob": _word_tags("{}|NN|{}"),
+    "misc.conllu": _conll("{number}\t{word}\t_\tX\t_\t_\t0\tdep\t_\tSpaceAfter=No|NER={tag}"),
+    "bmes.txt": _conll("{word} {tag}", *"SBME"),
+    "beside.tsv": lambda ss: "".join(f"{s.text}\t{' '.join(s.tags())}\n" for s in ss),
+    "beside.csv": lambda ss: pd.DataFrame(
+        {"sentence": s.text, "word_labels": ",".join(s.tags())} for s in ss
+    ).to_csv(index=False),
+    "parallel.zip": lambda ss: zipped(
+        {
+            "train/seq.in": "".join(f"{s.text}\n" for s in ss),
+            "train/seq.out": "".join(f"{' '.join(s.tags())}\n" for s in ss),
+        }
+    ),
+    "numpy.csv": _numpy_lists,
+    "gliner.json": lambda ss: json.dumps(
+        [{"tokenized_text": s.words, "ner": _last_words(s)} for s in ss]
+    ),
+    "dygie.jsonl": lambda ss: _lines(map(_dygie, ss)),
+    "cluener.json": lambda ss: _lines(map(_cluener, ss)),
+    "funsd.jsonl": lambda ss: _lines(map(_funsd, ss)),
 }
 
 
 def write(name, sentences):
     written = WRITERS[name](sentences)
     return written.encode() if isinstance(written, str) else written
+
+
+def save(folder, content, name="input"):
+    """Text, bytes, a list of JSON Lines, or a mapping of names to those, which is a folder."""
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, dict):
+        for member, inner in content.items():
+            save(path, inner, member)
+    else:
+        content = _lines(content) if isinstance(content, list) else content
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+class NoteTaker(Reporter):
+    def __init__(self):
+        super().__init__()
+        self.said = ""
+
+    def note(self, message):
+        self.said += f"{message}\n"
+
+
+class Loaded(NamedTuple):
+    documents: list
+    account: object
+
+    @property
+    def mentions(self):
+        return [(d.text[a:b], label) for d in self.documents for a, b, label in d.entities]
+
+    @property
+    def nested(self):
+        return [(d.text[a:b], label) for d in self.documents for a, b, label in d.nested]
+
+    @property
+    def notes(self):
+        return "\n".join(self.account.notes)
+
+
+def load(*inputs, **options):
+    """As a command reads its data, with the options as the Python API names them."""
+    reader = make_reader(Reporter(), **options)
+    documents, account = Loader(reader.options.reading, reader.policy).load(inputs)
+    check_account(account, reader.policy)
+    return Loaded(documents, account)

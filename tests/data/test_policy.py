@@ -107,7 +107,6 @@ def test_an_empty_tail_needs_a_choice(convert):
 
 def test_warnings_before_training(convert):
     convert(one((5, 12, "Drug"), (17, 27, "DRUG")))
-    assert "differ only in letter case" in convert.said
     assert "Fewer than 20 examples" in convert.said
 
 
@@ -187,3 +186,10 @@ def test_a_control_character_in_a_label_is_refused(convert):
 def test_our_own_docbin_is_recognised_under_any_name(convert):
     documents = convert([{"text": "Took aspirin.", "entities": [[5, 12, "DRUG"]]}])
     assert convert(convert.output.read_bytes(), name="corpus.bin") == documents != []
+
+
+def test_labels_that_differ_in_case_or_spaces_are_one(convert):
+    spans = [(0, 4, "drug "), (5, 12, "DRUG"), (17, 27, "DRUG")]
+    assert {label for _, label in mentions(convert(one(*spans)))} == {"DRUG"}
+    assert "'DRUG' and 'drug '" in convert.said
+    assert {label for _, label in mentions(convert(one(*spans), "--rename", "DRUG=Med"))} == {"Med"}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nersmith.cli.arguments import pair, percent
 from nersmith.cli.console import Console
-from nersmith.formats.options import FORMATS, READING_OPTIONS
+from nersmith.formats.options import FORMATS, OFFSETS, READING_OPTIONS
 
 if TYPE_CHECKING:
     from nersmith.steps.data import Reader
@@ -25,7 +25,12 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--group", metavar="FIELD",
         help="a field or column, such as a patient id, that a split keeps together")  # fmt: skip
     add("--tag-names", type=_names, default=(), metavar="O,B-X,...", help="what integer tags mean")
-    add("--tag-column", metavar="COLUMN", help="a table's header, or a CoNLL column from 1")
+    add("--tag-column", action="append", metavar="COLUMN",
+        help="the header, key, layer or column from 1 that holds the entities; repeat it to read "
+        "several as layers")  # fmt: skip
+    add("--select", metavar="EXPRESSION",
+        help="JMESPath that turns each JSON record into {text, entities}")  # fmt: skip
+    add("--offsets", choices=OFFSETS, help="what offsets count, where the data does not show it")
 
 
 def add_text_options(parser: argparse.ArgumentParser, *, alone: bool) -> None:

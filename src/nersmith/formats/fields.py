@@ -1,27 +1,15 @@
-"""Look-ups that forgive how a key or a column header is spelt."""
+"""Take values out of a record, with an error that names the place if one is of the wrong kind."""
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
+from nersmith.data.fields import plain_keys
 from nersmith.data.records import Place, shorten
 
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 
-
-@lru_cache(maxsize=1024)
-def plain_name(name: object) -> str:
-    """'Sentence #', 'sentence' and ' SENTENCE ' are one name, as are 'nerTags' and 'ner_tags'."""
-    return _NOT_A_LETTER.sub("", str(name)).lower()
-
-
-def plain_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
-    return {plain_name(key): value for key, value in mapping.items()}
-
-
-def first(mapping: Mapping[str, Any], keys: Iterable[str], kind: Any = object) -> Any:
+def first(mapping: Mapping[Any, Any], keys: Iterable[Any], kind: Any = object) -> Any:
     """The first of the keys' values that is of the kind and not None."""
     for key in keys:
         value = mapping.get(key)
@@ -61,4 +49,4 @@ def as_offset(value: Any, place: Place) -> int:
 def as_label(value: Any, place: Place) -> str:
     if type(value) not in (str, int) or not str(value).strip():
         raise place.error(f"a span has {shorten(value)} for its label. Give it a name.")
-    return str(value).strip()
+    return str(value)

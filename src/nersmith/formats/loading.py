@@ -12,6 +12,7 @@ from nersmith.data.policy import Part, Policy, apply_policy
 from nersmith.errors import NersmithError
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.reading import read_records
+from nersmith.formats.schemas.doccano import merge_members
 
 
 @dataclass
@@ -34,7 +35,16 @@ class Loader:
         return apply_policy([self._read(inputs, notes) for inputs in parts], self.policy, notes)
 
     def _read(self, inputs: Iterable[Path | Any], notes: Notes) -> Part:
-        part = [read_records(data, self.options) for data in inputs]
+        part, files = [], set()
+        for data in inputs:
+            records = read_records(data, self.options, notes)
+            # Two files that are read together, such as brat's, may both have been named.
+            if not isinstance(data, Path) or (records[0].place, len(records)) not in files:
+                part.append(records)
+                files.add((records[0].place, len(records)))
+            else:
+                notes.add("read once, although it is among the inputs twice", records[0].place.file)
+        part = merge_members(part, notes)
         self._labels_seen.update(
             span.label.strip() for records in part for record in records for span in record.spans
         )

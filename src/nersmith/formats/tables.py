@@ -1,30 +1,18 @@
-"""The container: delimited text, Excel, Parquet and DataFrames, as a header and rows."""
+"""A header and rows, whichever kind of file they come from."""
 
-import csv
-import json
-import re
-import warnings
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from io import BytesIO
-from itertools import islice
-from typing import IO, Any
+from typing import Any
 
+from nersmith.data.fields import cell_text, plain_name, plain_names
+from nersmith.data.notes import Notes
 from nersmith.data.records import Place, shorten
-from nersmith.formats.fields import plain_name
 
 type Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
-type IsHeader = Callable[[list[str]], bool]
+type IsHeader = Callable[[list[str]], bool]  # given plain names
 
-EXCEL, PARQUET = b"PK\x03\x04", b"PAR1"  # how such files begin
-_DELIMITERS = ("\t", ",", ";", "|", " ")
-_TITLE_LINES = 30  # how far down a header is looked for
-_BARE_QUOTE = re.compile(r'"[^\s"]*')
-_LONGEST_CELL = 2**26
-_PARQUET_ROWS = 1024
+TITLE_ROWS = 30  # how far down a header is looked for
 
 
 @dataclass
@@ -32,17 +20,18 @@ class Table:
     place: Place
     names: list[str]  # the header as written
     raw_rows: Iterable[Row]  # to be read once
-    tag_names: tuple[str, ...] = ()
+    # What the integers stand for, in the columns for which the file says so.
+    tag_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @cached_property
     def header(self) -> list[str]:
-        return [plain_name(name) for name in self.names]
+        return list(plain_names(tuple(self.names)))
 
     @property
     def rows(self) -> Iterator[Row]:
         """As wide as the header; a blank row has no cells."""
         for number, cells in self.raw_rows:
-            is_blank = not any(cell_text(cell).strip() for cell in cells)
+            is_blank = not any(map(str.strip, map(cell_text, cells)))
             yield number, () if is_blank else self.fit(number, cells)
 
     def fit(self, number: int, cells: Sequence[Any]) -> Sequence[Any]:
@@ -57,141 +46,48 @@ class Table:
         return [*cells, *[None] * width][:width]
 
 
-def from_lines(
-    lines: Iterator[str], file: str, is_header: IsHeader, *, of_words: bool
-) -> Table | None:
-    """The delimiter is the one that makes a header of one of the first lines."""
-    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
-        for delimiter in _DELIMITERS if of_words else _DELIMITERS[:-1]:
-            names = [cell.strip().strip('"') for cell in _split(line, delimiter)]
-            if not line.startswith("# ") and is_header([plain_name(name) for name in names]):
-                place = Place(file, number)
-                rows = delimited_rows(lines, delimiter, place, len(names) if of_words else None)
-                return Table(place, names, rows)
+def find_header(rows: list[list[str]], is_header: IsHeader) -> int | None:
+    """Among a table's first rows. A cell such as "report" does not make a header of its row."""
+    widths = [sum(map(bool, row)) for row in rows]
+    named = [at for at, row in enumerate(rows) if is_header([plain_name(cell) for cell in row])]
+    for at in named:
+        if widths[at] == 1 and _is_title(at, named, widths):
+            continue
+        # Several names that belong together, or the name "text", are no accident.
+        names = [plain_name(cell) for cell in rows[at]]
+        is_certain = "text" in names or not any(is_header([name]) for name in names)
+        if is_certain or max(widths[:at], default=0) < widths[at]:
+            return at
     return None
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    line = line.rstrip("\r\n")
-    return line.split() if delimiter == " " or not line else line.split(delimiter)
+def _is_title(at: int, named: list[int], widths: list[int]) -> bool:
+    """Whether a lone name, such as "Notes", stands above a wider table with its own header."""
+    below = next((other for other in named if other > at and widths[other] > 1), None)
+    if below is None:
+        return False
+    rows = [width for width in widths[below + 1 :] if width]
+    return below - at <= 3 and 2 * sum(width > 1 for width in rows) > len(rows)
 
 
-def delimited_rows(
-    lines: Iterator[str], delimiter: str, place: Place, words_wide: int | None = None
-) -> Iterator[Row]:
-    """The rows below `place`. A line whose quotes do not follow CSV's rules is split as it stands.
-
-    `words_wide` is the width of a table with a word a row, in which a quote may be a word.
-    """
-    csv.field_size_limit(_LONGEST_CELL)
-    number, unread = place.number, deque[str]()
-
-    def next_line() -> str:
-        return unread.popleft() if unread else next(lines, "")
-
-    def noted(taken: list[str]) -> Iterator[str]:
-        yield taken[0].strip(" ") if delimiter == " " else taken[0]
-        while line := next_line():
-            taken.append(line)
-            yield line
-
-    while line := next_line():
-        cells, taken = _split(line, delimiter), [line]
-        if '"' in line and not (words_wide and _quotes_are_words(cells, words_wide)):
-            rules: Any = {"skipinitialspace": bool(words_wide), "strict": not words_wide}
-            try:
-                cells = next(csv.reader(noted(taken), delimiter=delimiter, **rules))
-            except csv.Error:
-                unread.extendleft(reversed(taken[1:]))
-                del taken[1:]
-        yield number + 1, cells
-        number += len(taken)
+def header_place(rows: list[list[str]], header: int, file: Place, notes: Notes) -> Place:
+    """Where the header is, once it is clear that only titles stand above it."""
+    widths = [sum(map(bool, row)) for row in rows[: header + 1]]
+    if any(widths[:header]):
+        full = [at for at in range(header) if widths[at] >= widths[header]]
+        if full and all(widths[full[-1] : header]):
+            raise file.at(full[-1] + 1).error(
+                f"this looks like a row of the table, but the header is in {file.unit} "
+                f"{header + 1}. Move the header to the top, or put an empty row below a title."
+            )
+        notes.left(f"the title above the header in {file.unit} {header + 1}", file.file)
+    return file.at(header + 1)
 
 
-def _quotes_are_words(cells: list[str], width: int) -> bool:
-    """Files written without a CSV library leave a quotation mark bare."""
-    quoted = [cell.strip() for cell in cells if cell.lstrip().startswith('"')]
-    return (
-        len(cells) == width
-        and len(quoted) <= 2
-        and all(_BARE_QUOTE.fullmatch(cell) for cell in quoted)
-        and not (len(quoted) == 1 and quoted[0] != '"' and cells[-1].endswith('"'))
-    )
-
-
-def read_sheets(data: bytes, file: str) -> dict[str, list[Row]]:
-    from openpyxl import load_workbook
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions
-            book = load_workbook(BytesIO(data), read_only=True, data_only=True)
-            sheets: dict[str, list[Row]] = {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # which some programs write wrongly
-                sheets[sheet.title] = list(enumerate(sheet.values, 1))
-    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
-        raise Place(file).error(
-            f"it is not a readable Excel workbook ({shorten(str(error))}). Save it again as .xlsx."
-        ) from error
-    return sheets
-
-
-def from_excel(data: bytes, file: str, is_header: IsHeader) -> list[Table]:
-    """Every sheet that has a header."""
-    tables, sheets = [], read_sheets(data, file)
-    for title, rows in sheets.items():
-        for number, cells in rows[:_TITLE_LINES]:
-            names = [cell_text(cell).strip() for cell in cells]
-            if is_header([plain_name(name) for name in names]):
-                place = Place(f"{file} [{title}]" if len(sheets) > 1 else file, number, "row")
-                tables.append(Table(place, names, rows[number:]))
-                break
-    return tables
-
-
-def from_parquet(stream: IO[bytes], file: str) -> Table:
-    from pyarrow import ArrowException, parquet
-
-    @contextmanager
-    def reading() -> Iterator[None]:
-        try:
-            yield
-        except (ArrowException, OSError, ValueError, OverflowError) as error:
-            raise Place(file).error(
-                f"it is not a readable Parquet file ({shorten(str(error))}). Write it again."
-            ) from error
-
-    def rows() -> Iterator[Sequence[Any]]:
-        with reading():
-            for batch in source.iter_batches(_PARQUET_ROWS, use_threads=False):
-                yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-
-    with reading():
-        source = parquet.ParquetFile(stream, pre_buffer=False, buffer_size=2**16)
-        schema = source.schema_arrow
-        tag_names = _hugging_face_tag_names(schema.metadata or {})
-        return Table(Place(file, 0, "row"), schema.names, enumerate(rows(), 1), tag_names)
-
-
-def _hugging_face_tag_names(metadata: dict[bytes, bytes]) -> tuple[str, ...]:
-    match json.loads(metadata.get(b"huggingface", b"{}")):
-        case {"info": {"features": {"ner_tags": {"feature": {"names": list(names)}}}}}:
-            return tuple(map(str, names))
-    return ()
-
-
-def from_frame(frame: Any) -> Table:
-    """A pandas DataFrame. Missing values become None, and arrays lists."""
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    rows = [[cell.tolist() if hasattr(cell, "tolist") else cell for cell in row] for row in cells]
-    names = [str(name) for name in frame.columns]
-    return Table(Place("the DataFrame", 0, "row"), names, enumerate(rows, 1))
-
-
-def cell_text(cell: Any) -> str:
-    """What a spreadsheet shows: nothing for an empty cell, and 7 for 7.0."""
-    if type(cell) is str:
-        return cell
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if cell is None else str(cell)
+def describe_first_row(cells: Sequence[Any]) -> str:
+    """For a message. A row that may be data, which can be private, is not quoted."""
+    names = [name for name in map(str.strip, map(cell_text, cells)) if name]
+    is_data = any(name.count(" ") > 2 or name[-1] in ".!?" or name.isdecimal() for name in names)
+    if is_data or not names:
+        return "its first row is no header"
+    return f"its columns are {shorten(names, 200)}"

@@ -1,17 +1,19 @@
 """Read a step's data, and tell the user what became of it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nersmith.data.documents import Document, fingerprint
+from nersmith.data.notes import Notes
 from nersmith.data.policy import Policy, check_account
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.files import discard
 from nersmith.formats.loading import Loader
-from nersmith.formats.options import FORMATS, READING_OPTIONS, ReadOptions
-from nersmith.formats.texts import TextOptions, read_texts
+from nersmith.formats.options import FORMATS, OFFSETS, READING_OPTIONS, ReadOptions
+from nersmith.formats.term_lists import Term, read_terms
+from nersmith.formats.texts import Text, TextOptions, read_texts
 from nersmith.report.account import account_rows, write_account
 from nersmith.steps.reporter import Reporter
 
@@ -64,11 +66,23 @@ class Reader:
         except NoAnnotations:
             return None
 
+    def stream(self, data: Data, *, with_boxes: bool = False) -> Iterator[Text]:
+        """Every text, as it is read. What was left out is reported after the last."""
+        notes = Notes()
+        yield from read_texts(data, self.options, with_boxes=with_boxes, notes=notes)
+        self._tell(notes)
+
+    def terms(self, data: Data) -> list[Term]:
+        notes = Notes()
+        terms = read_terms(data, self.options.reading.encoding, notes)
+        self._tell(notes)
+        return terms
+
     def texts(self, data: Data) -> list[str]:
         """Without the empty and the repeated ones."""
         kept: dict[str, str] = {}
         empty = read = 0
-        for read, text in enumerate(read_texts(data, self.options), 1):  # noqa: B007
+        for read, text in enumerate(self.stream(data), 1):  # noqa: B007
             if text.problem:
                 raise text.problem
             if text.text.strip():
@@ -94,7 +108,8 @@ def make_reader(reporter: Reporter, **options: Any) -> Reader:
         raise NersmithError(
             f"{unknown[0]} is not an option. There are {', '.join(READING_OPTIONS)}."
         )
-    for name, allowed in (("format", FORMATS), ("unopened", ("keep", "drop"))):
+    choices = {"format": FORMATS, "offsets": OFFSETS, "unopened": ("keep", "drop")}
+    for name, allowed in choices.items():
         if options.get(name) not in (None, *allowed):
             raise NersmithError(
                 f"{name} must be one of {', '.join(allowed)}, not {options[name]!r}."
@@ -104,14 +119,15 @@ def make_reader(reporter: Reporter, **options: Any) -> Reader:
         return {name: options[name] for name in names if options.get(name) is not None}
 
     def listed(name: str) -> list[Any]:
-        value = options.get(name, ())
-        return (
-            [value]
-            if isinstance(value, str)
-            else list(value.items() if isinstance(value, Mapping) else value)
-        )
+        value = options.get(name) or ()
+        if isinstance(value, str | int):
+            return [value]
+        return list(value.items() if isinstance(value, Mapping) else value)
 
-    reading = ReadOptions(**given("format", "encoding", "tag_names", "tag_column", "page_size"))
+    reading = ReadOptions(
+        tag_column=tuple(dict.fromkeys(map(str, listed("tag_column")))),
+        **given("format", "encoding", "tag_names", "page_size", "select", "offsets"),
+    )
     texts = TextOptions(
         reading=reading, where=listed("where"), required=listed("keep"), **given("column")
     )

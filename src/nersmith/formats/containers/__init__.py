@@ -1,0 +1,1 @@
+"""Bytes to JSON values and table rows, whatever those mean."""

@@ -1,0 +1,1 @@
+"""Where each format keeps its text, its spans and their labels."""
