@@ -121,6 +121,7 @@ RECORDS = {
             "infons": {"type": label}, "text": quote,
             "locations": [{"offset": a + 100, "length": b - a}]}),
     }]}]},
+    "kaggle": {"Sentence #": "Sentence: 1", "Sentence": TEXT, "Tag": str(TAGS)},
     "pandas by column": {"text": {"0": TEXT}, "entities": {"0": SPANS}},
     "an unknown wrapper": {"version": 2, "train": [{"text": TEXT, "entities": SPANS}]},
 }  # fmt: skip
@@ -240,6 +241,7 @@ ODD = each(lambda a, b, label, quote: {"von": a, "bis": b, "art": label, "wort":
         [{"source": TEXT, "my-job": {"annotations": {"entities": OBJECTS}}}],
         [{"text": TEXT, "annotations": each(lambda a, b, c, _: {"start": a, "end": b, "cui": c})}],
         json.dumps({"export": {"files": [{"meta": {"body": TEXT}, "marks": ODD}]}}),
+        [{"messages": [{"role": "user", "content": TEXT}, {"content": json.dumps(QUOTED)}]}],
         json.dumps({"n1": {"body": TEXT, "marks": ODD}}),
         json.dumps({"a": [{"text": TEXT, "entities": SPANS}], "b": [{"text": "", "entities": []}]}),
     ],

@@ -187,8 +187,9 @@ def test_webanno_parts_of_tokens_and_spans_over_two_sentences(tmp_path):
         "1-1.1 | 2-8 | Harnby | * | LOC",
         "1-2 | 10-13 | St. | *[1] | ORG[1]",
         "",
-        "#Text=Ode",
-        "2-1 | 14-17 | Ode | *[1] | ORG[1]",
+        "#Text=Odes",
+        "2-1 | 14-18 | Odes | *[1] | ORG[1]",
+        "2-1.1 | 14-17 | Ode | *[1] | ORG[1]",
     )
     assert load(save(tmp_path, content)).mentions == [("Harnby", "LOC"), ("St. Ode", "ORG")]
 

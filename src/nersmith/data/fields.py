@@ -16,10 +16,16 @@ def plain_name(name: object) -> str:
 
 @lru_cache(maxsize=1024)
 def plain_names(names: tuple[Any, ...]) -> tuple[str, ...]:
-    """A name that would repeat an earlier one gets its position, so that no value is lost."""
-    plain: dict[str, None] = {}
-    for position, name in enumerate(map(plain_name, names), 1):
-        plain[f"{name}#{position}" if name in plain else name] = None
+    """A name that would repeat another gets its position, so that no value is lost.
+
+    Of "Sentence #" and "Sentence", the one with less punctuation keeps the name.
+    """
+    plain = list(map(plain_name, names))
+    taken = set()
+    for at in sorted(range(len(names)), key=lambda at: len(str(names[at]))):
+        if plain[at] in taken:
+            plain[at] += f"#{at + 1}"
+        taken.add(plain[at])
     return tuple(plain)
 
 

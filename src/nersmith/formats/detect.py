@@ -133,4 +133,6 @@ def detect_markup(text: str) -> Kind:
             return kind
     if _RASA.search(head):
         return Kind.RASA
-    return Kind.INLINE if inline.has_tags(text) else Kind.CONLL
+    # The words of a CoNLL file may be markup, as in posts about code.
+    has_tags = 2 * sum("O" in line.split() for line in lines[:100]) > len(lines[:100])
+    return Kind.INLINE if not has_tags and inline.has_tags(text) else Kind.CONLL

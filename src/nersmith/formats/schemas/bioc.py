@@ -20,6 +20,8 @@ def is_bioc(fields: dict[str, Any]) -> bool:
     match fields.get("passages"):
         case [{"offset": _}, *_]:
             return True
+        case []:
+            return "infons" in fields
     return False
 
 
@@ -68,7 +70,9 @@ def _record(entry: Entry, notes: Notes) -> Record:
 
 
 def _parts(document: dict[str, Any], place: Place) -> Iterator[tuple[dict[str, Any], str]]:
-    yield document | {"text": None}, ""
+    """The document, its passages and their sentences, each with what stands before its text."""
+    # The bioc library gives a document a text of its own, in place of passages.
+    yield document | ({"text": None} if document.get("passages") else {"offset": 0}), ""
     for passage in as_mappings(document.get("passages"), place, "passages"):
         yield passage, "\n"
         for at, sentence in enumerate(as_mappings(passage.get("sentences"), place, "sentences")):

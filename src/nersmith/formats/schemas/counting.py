@@ -4,8 +4,7 @@ The data decides only where the evidence is clear. How characters are counted is
 `data.conventions`, which all formats share.
 """
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from nersmith.data.edges import Edges
@@ -19,7 +18,9 @@ from nersmith.formats.schemas.sentences import lay_out
 CHARACTERS, CHARACTERS_INCLUSIVE, WORDS, WORDS_INCLUSIVE = OFFSETS
 _SAMPLE = 200  # records
 _NEARLY_ALL, _MOST = 0.9, 0.8
-_ENOUGH = 20  # spans, among which there would be one of a single word
+_FEW = 3  # spans, of which fewer may fit a reading by chance
+_ENOUGH = 20  # spans, among which one would be a single word
+_MANY = 200  # spans, among which one would begin its text
 _DECIDED = {
     WORDS: "offsets count words, and ends are exclusive",
     WORDS_INCLUSIVE: "offsets count words, and ends are inclusive",
@@ -80,48 +81,65 @@ def _selects_words(span: Span, words: Sequence[str], *, inclusive: bool) -> bool
 
 
 def _decide(drafts: list[Draft], usual: str | None) -> str:
-    sample = list(islice(drafts, _SAMPLE))
-    spans = [(draft, span) for draft in sample for span in draft.record.spans]
-    listed = [(words, span) for d in sample for words in [d.word_list()] for span in d.record.spans]
+    sample = drafts[:_SAMPLE]
+    spans = _with_words(sample)
     exclusive, inclusive = (
-        sum(_selects_words(span, words, inclusive=choice) for words, span in listed) / len(spans)
+        sum(_selects_words(span, words, inclusive=choice) for words, span in spans) / len(spans)
         for choice in (False, True)
     )
-    if max(exclusive, inclusive) < (0.5 if usual else _MOST):
+    as_words = max(exclusive, inclusive)
+    if usual == CHARACTERS or as_words < (0.5 if usual else _MOST):
         return CHARACTERS
     place = sample[0].record.place.at(0)
     as_characters = sum(map(_fitting_characters, sample)) / len(spans)
     if 2 * sum(span.quote is not None for _, span in spans) > len(spans):
-        if as_characters >= max(exclusive, inclusive):
+        if as_characters >= as_words:
             return CHARACTERS
         return WORDS_INCLUSIVE if inclusive > exclusive else WORDS
     if all(draft.words is None for draft in sample):
-        if as_characters >= 0.5 or len(spans) < 3:
+        if as_characters >= 0.5 or len(spans) < _FEW:
             return CHARACTERS
         raise _unclear(place, "most offsets do not fit as characters, but all would fit as words")
-    has_short_words = all(len(word) == 1 for draft in sample for word in draft.word_list())
-    if as_characters >= _NEARLY_ALL and not (usual or has_short_words):
-        raise _unclear(place, "the offsets fit both as characters and as words")
+    # Where each word is one character, the two readings are the same.
+    if as_characters >= _NEARLY_ALL and any(len(word) > 1 for words, _ in spans for word in words):
+        if len(spans) >= _FEW and (not usual or as_characters > as_words):
+            return CHARACTERS
+        if not usual:
+            raise _unclear(place, "the offsets fit both as characters and as words")
     return _decide_ends(drafts, usual, place)
+
+
+def _with_words(drafts: list[Draft]) -> list[tuple[Sequence[str], Span]]:
+    listed = ((draft.word_list(), draft.record.spans) for draft in drafts)
+    return [(words, span) for words, spans in listed for span in spans]
 
 
 def _fitting_characters(draft: Draft) -> int:
     """Without a list of words, a span may be one character off, as a convention would explain."""
     text, spans = draft.record.text, draft.record.spans
-    edges, leeway = Edges(text), (0, 1, -1) if draft.words is None else (0,)
-    return sum(
-        any(quotes_match(text[span.start : span.end + more], span.quote) for more in (0, 1))
-        if span.quote is not None
-        else span.start <= span.end
-        and any(span.start + shift in edges for shift in leeway)
-        and any(span.end + shift in edges for shift in leeway)
-        for span in spans
-    )
+    edges: Container[int] = Edges(text)
+    if draft.words is not None:
+        starts = lay_out(draft.words, text)[1]
+        edges = {*starts, *(at + len(word) for at, word in zip(starts, draft.words, strict=False))}
+    leeway = (0, 1, -1) if draft.words is None else (0,)
+
+    def fits(span: Span) -> bool:
+        if span.quote is not None:
+            return any(quotes_match(text[span.start : span.end + n], span.quote) for n in (0, 1))
+        is_near = (any(at + n in edges for n in leeway) for at in (span.start, span.end))
+        return span.start < span.end + (draft.words is None) and all(is_near)
+
+    return sum(map(fits, spans))
 
 
 def _decide_ends(drafts: list[Draft], usual: str | None, place: Place) -> str:
     """Only an inclusive end can equal its start, and only an exclusive one the number of words."""
-    spans = [(words, span) for d in drafts for words in [d.word_list()] for span in d.record.spans]
+    spans = _with_words(drafts)
+    if len(spans) >= _MANY and all(span.start for _, span in spans):
+        raise _unclear(
+            place,
+            "the offsets count words, but none is 0. If they count from 1, take 1 off each",
+        )
     single = sum(span.start == span.end for _, span in spans) / len(spans)
     at_the_end = sum(span.end == len(words) for words, span in spans) / len(spans)
     if single >= 0.05 and single > 20 * at_the_end:

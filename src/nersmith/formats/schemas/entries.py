@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from nersmith.data.fields import plain_keys, plain_names
 from nersmith.data.records import Place, shorten
-from nersmith.errors import NersmithError
+from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.formats.containers.python_literals import parse_cell
 from nersmith.formats.fields import first
 from nersmith.formats.schemas import keys
@@ -48,6 +48,12 @@ def name_in(entries: list[Entry], key: str) -> str:
     return next((entry.name(key) for entry in entries if key in entry.fields), key)
 
 
+def first_item(entries: list[Entry], key: str) -> Any:
+    """Of the first list under the key that is not empty."""
+    lists = (entry.fields.get(key) for entry in entries)
+    return next((value[0] for value in lists if isinstance(value, list) and value), None)
+
+
 def as_entry(value: Any, place: Place) -> Entry:
     """Lists become objects: (text, entities), (words, tags), and a list of tagged words."""
     match value:
@@ -63,6 +69,8 @@ def as_entry(value: Any, place: Place) -> Entry:
             written = {"tokens": words, "ner_tags": tags}
         case [[str(), str(), *_] | dict(), *_]:
             written = {"tokens": value}
+        case str():
+            raise place.error("a record is a plain text. Give each its entities.", NoAnnotations)
         case _:
             raise place.error(
                 f'expected {{"text": ..., "entities": [...]}} or [text, {{"entities": [...]}}], '

@@ -57,6 +57,7 @@ _OTHER = {
         "coreference": r".*coref.*|clusters",
         "document classes": r"cats|accept|classifications?|intents?",
         "part-of-speech or chunk tags": r"[ux]?pos(tags?|ids?)?|chunk(tags?|ids?)?",
+        "statistics": r"metrics",
         "syntax": r"lemmas?|heads?|deps?|deprels?|feats",
     }.items()
 }

@@ -1,7 +1,6 @@
 """JSON objects and table rows of no special format: find their annotations, and read those."""
 
 from contextlib import suppress
-from typing import Any
 
 from nersmith.data.fields import plain_name
 from nersmith.data.notes import Notes
@@ -11,7 +10,7 @@ from nersmith.formats.fields import first
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.schemas import keys, span_rows
 from nersmith.formats.schemas.dygie import flatten_sentences
-from nersmith.formats.schemas.entries import Entry, name_in
+from nersmith.formats.schemas.entries import Entry, first_item, name_in
 from nersmith.formats.schemas.offsets import read_offsets
 from nersmith.formats.schemas.survey import Holds, survey
 from nersmith.formats.schemas.tag_columns import choose_between, numbers_stand_for
@@ -113,20 +112,15 @@ def _without_predictions(entries: list[Entry], found: Keys, notes: Notes) -> Key
     return kept
 
 
-def _first_item(entries: list[Entry], key: str) -> Any:
-    lists = (entry.fields.get(key) for entry in entries)
-    return next((value[0] for value in lists if isinstance(value, list) and value), None)
-
-
 def _has_scores(entries: list[Entry], key: str) -> bool:
     """Label Studio keeps the score of a prediction that an annotator has accepted."""
-    item = _first_item(entries, key)
+    item = first_item(entries, key)
     return isinstance(item, dict) and "labels" not in item and first(item, _SCORES) is not None
 
 
 def _are_rivals(entries: list[Entry], found: Keys) -> bool:
     """Label Studio has a list for each of a project's controls, and those belong together."""
-    items = [_first_item(entries, key) for key in found]
+    items = [first_item(entries, key) for key in found]
     if all(isinstance(item, dict) and item.keys() & {"labels", "taxonomy"} for item in items):
         return False
     return any(

@@ -6,15 +6,22 @@ from itertools import islice
 from typing import Any
 
 from nersmith.data.documents import PartialLabel
+from nersmith.data.fields import plain_names
 from nersmith.data.notes import Notes
 from nersmith.data.records import Record, Span, shorten
 from nersmith.errors import NersmithError
 from nersmith.formats.fields import first
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.schemas import keys
-from nersmith.formats.schemas.counting import WORDS, WORDS_INCLUSIVE, Draft, settle_offsets
-from nersmith.formats.schemas.entries import Entry, UnknownShape
-from nersmith.formats.schemas.items import layout_of, read_items
+from nersmith.formats.schemas.counting import (
+    CHARACTERS,
+    WORDS,
+    WORDS_INCLUSIVE,
+    Draft,
+    settle_offsets,
+)
+from nersmith.formats.schemas.entries import Entry, UnknownShape, first_item
+from nersmith.formats.schemas.items import read_items
 from nersmith.formats.schemas.sentences import lay_out
 from nersmith.formats.schemas.surfaces import Mention, place_mentions
 
@@ -127,13 +134,12 @@ def _joined(entry: Entry, words: list[str] | None) -> str:
 
 
 def _usual_counting(entries: list[Entry], span_keys: list[str]) -> str | None:
-    for names, counting in _WORD_FORMATS:
-        if names <= entries[0].fields.keys():
-            return counting
-    lists = (entry.fields.get(key) for entry in entries for key in span_keys)
-    item = next((value[0] for value in lists if isinstance(value, list) and value), None)
-    is_prodigy = isinstance(item, dict) and layout_of(tuple(item)).counts_words
-    return WORDS_INCLUSIVE if is_prodigy else None
+    items = (first_item(entries, key) for key in span_keys)
+    if isinstance(item := next(filter(None, items), None), dict):
+        names = set(plain_names(tuple(item)))
+        if not names.isdisjoint(keys.FIRST_WORD):  # as Prodigy has beside the characters
+            return WORDS_INCLUSIVE if names.isdisjoint(keys.START) else CHARACTERS
+    return next((how for names, how in _WORD_FORMATS if names <= entries[0].fields.keys()), None)
 
 
 def _text_key(entries: list[Entry], span_key: str, named: str | None) -> str:

@@ -49,7 +49,8 @@ def without_usual_header(file: Place, rows: list[Row], notes: Notes) -> Table:
         raise file.at(number).error(
             f"column {tags[0] + 1} of this table holds tags, but the first row, "
             f"{shorten(names, 200)}, does not say which holds the words. Put a header above them "
-            "with the names sentence_id, words and labels."
+            "with the names sentence_id, words and labels.",
+            NoAnnotations,
         )
     return Table(file.at(number), names, [row for row in rows if row[0] > number])
 

@@ -9,6 +9,7 @@ from typing import Any
 from nersmith.data.edges import Edges
 from nersmith.data.fields import plain_name
 from nersmith.formats.schemas import keys
+from nersmith.formats.schemas.entries import LISTED
 
 type _Path = tuple[str, ...]
 
@@ -23,8 +24,13 @@ def identifier(key: object) -> str:
 
 
 def suggest_select(values: list[Any]) -> str | None:
-    """None unless some numbers in a record, taken as offsets, fall on the words of a text in it."""
+    """For a chat, or where numbers in a record, taken as offsets, fall on the words of a text."""
     for value in values[:_MOST]:
+        match value:
+            case {"messages": [*_, {"role": "user"}, {"content": str(reply)}]} if LISTED.match(
+                reply
+            ):
+                return "{text: messages[-2].content, entities: messages[-1].content}"
         for prefix, record in islice(_records(value, "", _DEEPEST), 10 * _MOST):
             if expression := _for_record(record):
                 return prefix + expression

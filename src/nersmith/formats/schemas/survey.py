@@ -85,13 +85,13 @@ def _holds(
         return holds or (Holds.SPANS if is_listed else None)
     if isinstance(item, dict) and not {"choices", "rating", "number"}.isdisjoint(item):
         return "attributes"
-    if is_chosen or key in keys.SPANS:
+    if is_chosen or key in keys.SPANS or key in keys.REPLIES:
         return Holds.SPANS
     if key in _SEGMENTS:  # which have offsets too, and a token's "tag" is its part of speech
         names = set(map(plain_name, item)) if isinstance(item, dict) else set()
         return Holds.SPANS if names & {"label", "entitylabel", "ner", "entity"} else None
     text = first(entry.fields, keys.TEXT, str) or ""
-    if _is_span(item, text) or (key in keys.REPLIES and _has_spans(value, text, mentions=True)):
+    if _is_span(item, text):
         return Holds.SPANS
     if may_stop and _has_spans(value, text, mentions=not key.startswith("meta")):
         raise entry.place.error(

@@ -61,22 +61,29 @@ def read_word_tags(lines: list[str], file: str, options: ReadOptions, notes: Not
 
 
 def are_sentences_and_tags(lines: list[str]) -> bool:
+    # Plain labels beside O are believed only on the sentence's own line.
+    plain = "O" if _separator(lines) else None
     pairs = [(text, split_tags(tags)) for _, text, tags in _pairs(lines)]
     fitting = [
         tags
         for text, tags in pairs
         if len(tags) == len(words_for(text, len(tags)))
-        and (all(map(is_tag, tags)) or ("O" in tags and not any(map(is_tag, text.split()[-1:]))))
+        and (all(map(is_tag, tags)) or plain in tags)
     ]
     several = sum(len(tags) > 1 for tags in fitting)  # in CoNLL, one tag follows the tab
     return 2 * len(fitting) > len(pairs) and 2 * several > len(fitting)
 
 
+def _separator(lines: list[str]) -> str | None:
+    top = [line for line in lines[:100] if line.strip()]
+    marks = ("|||", "\t")
+    return next((mark for mark in marks if 2 * sum(mark in line for line in top) > len(top)), None)
+
+
 def _pairs(lines: list[str]) -> Iterator[tuple[int, str, str]]:
     """The tags follow a tab or |||, or else stand on the next line."""
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    separator = next((mark for mark in ("|||", "\t") if filled and mark in filled[0][1]), None)
-    if separator:
+    if separator := _separator(lines):
         yield from ((number, *line.rstrip().rpartition(separator)[::2]) for number, line in filled)
     else:
         for (number, text), *below in batched(filled, 2, strict=False):

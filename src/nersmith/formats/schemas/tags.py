@@ -12,7 +12,10 @@ OUTSIDE = ("O", "o")
 UNKNOWN = "-"  # as spaCy writes a word whose tag is missing
 _UNNAMED = "ENTITY"
 _BEGINS, _ENDS = "BSU", "ESLU"
-_CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+_CHUNKS = {
+    "NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC",
+    "PC",
+}  # fmt: skip
 _PARTS_OF_SPEECH = {
     "NN", "NNS", "NNP", "VB", "VBD", "VBZ", "VBN", "VBP", "DT", "IN", "JJ", "RB", "PRP", "NOUN",
     "PROPN", "VERB", "ADJ", "ADP", "DET", "PUNCT", "PRON", "AUX",
@@ -33,7 +36,8 @@ def split_tags(text: str) -> list[str]:
 def are_grammar(tags: Collection[str]) -> bool:
     """Whether these distinct tags are parts of speech or chunks, and so name no entities."""
     labelled = [tag for tag in tags if tag not in OUTSIDE]
-    if labelled and all(tag[1:2] == "-" and tag[2:] in _CHUNKS for tag in labelled):
+    chunks = {tag[2:] for tag in labelled if tag[1:2] == "-" and tag[2:] in _CHUNKS}
+    if not chunks.isdisjoint(("NP", "NC", "VP")) and all(tag[2:] in chunks for tag in labelled):
         return True
     return len(_PARTS_OF_SPEECH.intersection(labelled)) >= max(2, len(labelled) / 5)
 

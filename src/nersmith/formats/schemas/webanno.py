@@ -60,9 +60,20 @@ def read_webanno(lines: list[str], file: str, options: ReadOptions, notes: Notes
             records.append(Record("", Place(file, sentence.line), tokenized=True))
             pieces, length = [], 0
         text, extents = _lay_out(sentence)
+        # A span that ends in a part of a token is listed on the whole token too.
+        in_parts = {
+            (cells[0].partition(".")[0], column, number)
+            for _, cells in sentence.rows
+            if "." in cells[0]
+            for column, _ in chosen
+            for _, number in _values(cells[column.position])
+            if number
+        }
         for (line, cells), (start, end) in zip(sentence.rows, extents, strict=True):
             for column, layer_label in chosen:
                 for value, number in _values(cells[column.position]):
+                    if (cells[0], column, number) in in_parts:
+                        continue
                     if (column, number) in spans:
                         spans[column, number].end = max(spans[column, number].end, length + end)
                         continue
