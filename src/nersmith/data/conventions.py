@@ -85,6 +85,8 @@ def apply_convention(records: list[CheckedRecord], notes: Notes, *, may_shift: b
         for record, spans in records
         if spans and (record.exported or any(span.quote for span in record.spans))
     ]
+    if all(text[s.start : s.end] == s.given.quote for text, _, spans in texts for s in spans):
+        return
     fits = _fits_as_given(texts, ())
     misfits = [fit for fit in fits.values() if fit is not _Fit.YES]
     if not misfits:

@@ -16,7 +16,10 @@ def _in_order(spans: Iterable[CheckedSpan]) -> list[CheckedSpan]:
 
 
 def has_overlaps(spans: list[CheckedSpan]) -> bool:
-    return len(spans) > 1 and any(a.end > b.start for a, b in pairwise(_in_order(spans)))
+    if len(spans) < 2:
+        return False
+    extents = sorted([(span.start, span.end) for span in spans if span.is_entity])
+    return any(one[1] > other[0] for one, other in pairwise(extents))
 
 
 def split_by_depth(spans: Iterable[CheckedSpan]) -> tuple[list[Entity], list[Entity]]:

@@ -1,7 +1,7 @@
 """From records to documents, with an account of every span."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
 from typing import Literal
 
@@ -43,7 +43,7 @@ def apply_policy(
     inputs = [[_check_input(listed, labels, dropped, notes) for listed in part] for part in parts]
     corpora = [list(chain(*part)) for part in inputs]
     repair_spans(corpora, notes)
-    _settle_overlaps(inputs, policy, notes)
+    policy = replace(policy, nested=_settle_overlaps(inputs, policy, notes))
     results = [_corpus(corpus, policy) for corpus in corpora]
     for _, account in results:
         account.notes = list(notes)
@@ -53,7 +53,10 @@ def apply_policy(
 def _check_input(
     records: list[Record], labels: Mapping[str, str], dropped: set[str], notes: Notes
 ) -> list[CheckedRecord]:
-    checked = [(record, _check_labels(record, labels, dropped)) for record in records]
+    checked = [
+        (one, _check_labels(one, labels, dropped) if one.spans or one.inexpressible else [])
+        for one in records
+    ]
     files = [list(file) for _, file in groupby(checked, lambda pair: pair[0].place.file)]
     for sequence in [*files, checked] if len(files) > 1 else files:
         mark_unopened([record for record, _ in sequence])
@@ -84,7 +87,8 @@ def _check_labels(
     return spans
 
 
-def _settle_overlaps(parts: list[list[list[CheckedRecord]]], policy: Policy, notes: Notes) -> None:
+def _settle_overlaps(parts: list[list[list[CheckedRecord]]], policy: Policy, notes: Notes) -> bool:
+    """Returns whether the data nests."""
     nested = policy.nested
     overlapping: list[CheckedRecord] = []
     for inputs in parts:
@@ -99,6 +103,7 @@ def _settle_overlaps(parts: list[list[list[CheckedRecord]]], policy: Policy, not
         resolve_overlaps(record.text, spans, nested=nested)
     if nested and overlapping:
         notes.add("Spans that lie inside others are kept, as nested entities")
+    return nested
 
 
 def _corpus(checked: list[CheckedRecord], policy: Policy) -> tuple[list[Document], Account]:
@@ -150,24 +155,30 @@ def _reason_to_leave_out(record: Record, policy: Policy) -> str | None:
 def _document(
     record: Record, spans: list[CheckedSpan], policy: Policy, account: Account
 ) -> Document:
-    entities, nested = split_by_depth(spans)
-    misses = [Entity(s.start, s.end, s.label) for s in spans if s.effect is Effect.MISS]
-    return Document(
+    document = Document(
         record.text,
-        entities=entities,
-        nested=nested,
-        partial_labels=[
-            *(part for part in record.partial_labels if part.weight),
-            *(PartialLabel(*extent) for extent in unknown_ranges(record, spans)),
-        ],
-        inexpressible=sorted(misses) + record.inexpressible,
-        boxes=[_upright(box, record, account) for box in record.boxes],
+        inexpressible=list(record.inexpressible),
         group=record.group if policy.group is None else _group(record, policy.group),
         lang=record.lang,
         weak=record.weak,
         place=record.place,
-        lines={span.start: span.given.line for span in spans if span.given.line},
     )
+    if record.boxes:
+        document.boxes = [_upright(box, record, account) for box in record.boxes]
+    if spans:
+        entities = [Entity(span.start, span.end, span.label) for span in spans if span.is_entity]
+        document.entities = sorted(entities)
+        document.lines = {span.start: span.given.line for span in spans if span.given.line}
+        if policy.nested:
+            document.entities, document.nested = split_by_depth(spans)
+    if record.partial_labels or len(document.entities) < len(spans):
+        misses = [Entity(s.start, s.end, s.label) for s in spans if s.effect is Effect.MISS]
+        document.inexpressible[:0] = sorted(misses)
+        document.partial_labels = [
+            *(part for part in record.partial_labels if part.weight),
+            *(PartialLabel(*extent) for extent in unknown_ranges(record, spans)),
+        ]
+    return document
 
 
 def _upright(box: Box, record: Record, account: Account) -> Box:

@@ -81,7 +81,7 @@ def _check_places(corpus: list[CheckedRecord]) -> list[_Misfit]:
     """Check that each span selects text, and return those with an edge inside a word."""
     misfits = []
     for record, spans in corpus:
-        text, edges = record.text, None if record.tokenized else Edges(record.text)
+        text, edges = record.text, Edges(record.text) if spans and not record.tokenized else None
         for span in spans:
             if span.is_entity:
                 _check_place(text, span)

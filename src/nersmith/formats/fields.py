@@ -12,8 +12,7 @@ from nersmith.data.records import Place, shorten
 def first(mapping: Mapping[Any, Any], keys: Iterable[Any], kind: Any = object) -> Any:
     """The first of the keys' values that is of the kind and not None."""
     for key in keys:
-        value = mapping.get(key)
-        if value is not None and isinstance(value, kind):
+        if key in mapping and (value := mapping[key]) is not None and isinstance(value, kind):
             return value
     return None
 
@@ -29,16 +28,19 @@ def as_list(value: Any, place: Place, what: str) -> list[Any]:
 
 
 def as_mappings(value: Any, place: Place, what: str) -> list[dict[str, Any]]:
-    items = as_list(value, place, what)
-    return [
-        plain_keys(expect(item, dict, place, f"an object for each of the {what}")) for item in items
-    ]
+    items = value if type(value) is list else as_list(value, place, what)
+    for item in items:
+        if not isinstance(item, dict):
+            expect(item, dict, place, f"an object for each of the {what}")
+    return list(map(plain_keys, items))
 
 
 def as_offset(value: Any, place: Place) -> int:
     """Spreadsheets and pandas turn 12 into 12.0 or "12"."""
     if type(value) is int:
         return value
+    if type(value) is str and value.isdecimal() and len(value) < 16:
+        return int(value)
     if isinstance(value, Integral) and not isinstance(value, bool):  # numpy's
         return int(value)
     if isinstance(value, float | str) and re.fullmatch(r"\s*-?[0-9]{1,15}(\.0*)?\s*", str(value)):

@@ -57,6 +57,8 @@ def read_together(
     unread: list[Source], others: list[Source], options: ReadOptions, notes: Notes
 ) -> Read:
     """Of the files that show no annotations alone, those that do with another or serve one."""
+    if not unread:
+        return {}
     read = _read_azure(unread, options)
     by_name = defaultdict(list)
     for source in (*unread, *_siblings(unread)):

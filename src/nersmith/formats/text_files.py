@@ -96,7 +96,7 @@ def _from_parquet(
     source: Source, stream: BufferedReader[Any], options: TextOptions
 ) -> Iterator[Text]:
     """Its index is at its end, so one that is packed or piped is held whole."""
-    is_seekable = source.path and source.size and source.name == source.unpacked_name
+    is_seekable = source.path and source.size and source.name.lower().endswith(".parquet")
     with source.open_raw() if is_seekable else BytesIO(source.read_whole(stream)) as file:
         yield from from_table(from_parquet(file, source.name, held_whole=False), options)
 

@@ -26,7 +26,7 @@ _OWNERS = (
     "line|page|file|item|entry|task|message|msg|post|tweet|comment|review|article|paper|ticket|"
     "source|unique|external|u|uu|gu|pm|pmc"
 )
-_ID = re.compile(rf"(.*[\W_])?(?i:({_OWNERS})*id)|.*[a-z0-9](Id|ID)")
+_ID = re.compile(rf"(.*[\W_])?(?i:({_OWNERS}){{0,3}}id)|.*[a-z0-9](Id|ID)")
 
 
 @lru_cache(maxsize=1024)

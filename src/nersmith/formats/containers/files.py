@@ -9,10 +9,10 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from compression import zstd
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from io import BufferedReader, RawIOBase, TextIOWrapper
+from os.path import splitext
 from pathlib import Path
 from typing import IO, Any
 
@@ -32,27 +32,19 @@ _PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _CHUNKS_ON_TRUST = 2**10  # of HEAD bytes, after which a file is measured before more is kept
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Source:
     name: str  # for messages
     open_raw: Callable[[], IO[bytes]]
     size: int = 0  # 0 for a pipe, which can be opened only once
     member: str = ""  # its path within the folder or zip that was named
     path: Path | None = None  # where it is on disk
+    stem: str = field(init=False)  # with its folders
+    suffix: str = field(init=False)  # in lower case, and before any such as .gz
 
-    @cached_property
-    def unpacked_name(self) -> str:
-        return _PACKED_SUFFIX.sub("", self.name)
-
-    @cached_property
-    def suffix(self) -> str:
-        stem, dot, ending = self.unpacked_name.replace("\\", "/").rpartition("/")[2].rpartition(".")
-        return f"{dot}{ending.lower()}" if stem else ""
-
-    @property
-    def stem(self) -> str:
-        """With its folders."""
-        return self.unpacked_name[: -len(self.suffix) or None]
+    def __post_init__(self) -> None:
+        self.stem, suffix = splitext(_PACKED_SUFFIX.sub("", self.name))  # noqa: PTH122
+        self.suffix = suffix.lower()
 
     @contextmanager
     def open(self) -> Iterator[BufferedReader[Any]]:
@@ -68,6 +60,10 @@ class Source:
             yield stream
 
     def read(self) -> bytes:
+        if 0 < self.size <= HEAD:  # a stream would cost more than reading so small a file
+            with suppress(*DAMAGED), self.open_raw() as raw:  # which the stream below reports
+                if not _PACKED.match(data := raw.read(HEAD + 1)) and len(data) == self.size:
+                    return data
         with self.open() as stream:
             return self.read_whole(stream)
 

@@ -66,6 +66,8 @@ def _record(entry: Entry, notes: Notes) -> Record:
                 record.spans.append(_span(annotation, locations, texts, record))
             else:
                 notes.left("annotations without a location: document classes", place.file)
+    if record.spans and not record.text:
+        raise place.error("the document has annotations but no text. Export it with its passages.")
     return record
 
 

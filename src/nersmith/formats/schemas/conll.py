@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 from nersmith.data.notes import Notes
 from nersmith.data.records import Place, Record, shorten
@@ -22,6 +22,7 @@ _TEXT = re.compile(r"#\s*text\s*=\s?(.*)")
 _COMMENT = re.compile(r"#+(\s+\S|\s*[\w.:]+\s*=|\s*$)")
 _NUMBER = re.compile(r"-?[\d.,]+")
 _UNTAGGED_BOX = re.compile(r"^(\S+)([ \t])(?=\s*(?:[\d.]+\s+){3}[\d.]+\s*$)")
+_OTHER_SPACE = re.compile(r"[^\S \t]")
 _SAMPLE_LINES = 5_000
 
 type _Columns = Sequence[Sequence[str]]
@@ -147,7 +148,9 @@ def _sample(lines: list[str]) -> tuple[Callable[[str], list[str]], _Columns]:
     sample = list(islice(plain, _SAMPLE_LINES))
     sample = [line for line in sample if not _COMMENT.match(line)] or sample
     tabbed = 2 * sum("\t" in line.strip() for line in sample) > len(sample)
-    split = _split_on_tabs if tabbed else _split_on_spaces
+    split: Callable[[str], list[str]] = _split_on_tabs if tabbed else _split_on_spaces
+    if not (tabbed or _OTHER_SPACE.search("".join(filterfalse(str.isascii, lines)))):
+        split = str.split
     rows = [split(line) for line in sample]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width = widths.most_common(1)[0][0] if widths else 0
@@ -157,7 +160,7 @@ def _sample(lines: list[str]) -> tuple[Callable[[str], list[str]], _Columns]:
 
 
 def _mostly(column: Sequence[str], test: Callable[[str], object]) -> bool:
-    return 2 * sum(map(bool, map(test, column))) > len(column)
+    return 2 * sum(count for cell, count in Counter(column).items() if test(cell)) > len(column)
 
 
 def _tag_candidates(

@@ -14,6 +14,7 @@ _NO_WORD = re.compile(r"\d+[-.]\d+\t")  # a range of words, or an empty node
 _ENTITY_KEYS = re.compile("name|ner?|nertag|entity|nametype", re.IGNORECASE)
 _BRACKETS = re.compile(r"\(([^()*\s]+)[*)]|\*\)?")
 _MISC = 9
+_MOST_KEYS = 20  # that are offered to choose from
 _WORD_2012, _ENTITY_2012 = 3, 10
 
 
@@ -55,7 +56,7 @@ def _from_conll_u(lines: list[str]) -> tuple[list[str], dict[int, str]]:
             for key, value in attributes.items()
             if is_tag(value) and (value[:2] in ("B-", "I-", "U-") or _ENTITY_KEYS.fullmatch(key))
         )
-    )
+    )[:_MOST_KEYS]
     if not keys:
         return lines, {}
     for at, row in enumerate(rows):

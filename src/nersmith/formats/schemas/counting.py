@@ -4,7 +4,7 @@ The data decides only where the evidence is clear. How characters are counted is
 `data.conventions`, which all formats share.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nersmith.data.edges import Edges
@@ -117,7 +117,7 @@ def _with_words(drafts: list[Draft]) -> list[tuple[Sequence[str], Span]]:
 def _fitting_characters(draft: Draft) -> int:
     """Without a list of words, a span may be one character off, as a convention would explain."""
     text, spans = draft.record.text, draft.record.spans
-    edges: Container[int] = Edges(text)
+    edges: Edges | set[int] = Edges(text)
     if draft.words is not None:
         starts = lay_out(draft.words, text)[1]
         edges = {*starts, *(at + len(word) for at, word in zip(starts, draft.words, strict=False))}

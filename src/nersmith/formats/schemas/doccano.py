@@ -10,11 +10,13 @@ _LABELS = ("label", "labels", "entities")
 
 def merge_members(inputs: list[list[Record]], notes: Notes) -> list[list[Record]]:
     """Each text counts once. A member who marked nothing in it has no say if another did."""
-    copies: dict[tuple[int, str], list[Record]] = defaultdict(list)
+    if len({record.place.file for records in inputs for record in records}) < 2:
+        return inputs
+    copies: dict[tuple[object, str], list[Record]] = defaultdict(list)
     for record in (record for records in inputs for record in records):
         number = record.fields.get("id")
-        has_labels = any(key in record.fields for key in _LABELS)
-        if type(number) is int and has_labels and record.exported and not record.submitted:
+        is_doccano = type(number) is int and record.exported and not record.submitted
+        if is_doccano and any(key in record.fields for key in _LABELS):
             copies[number, record.text].append(record)
     unwanted: set[int] = set()
     annotator = None  # of the latest text, who is likeliest to have seen the next one too

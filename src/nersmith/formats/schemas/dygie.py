@@ -10,6 +10,8 @@ from nersmith.formats.schemas.entries import Entry
 
 def flatten_sentences(entries: list[Entry]) -> None:
     """Join the sentences' words, tags and spans into one list of each for the document."""
+    if first(entries[0].fields, keys.WORDS, list) is None:
+        return
     spans: list[tuple[list[Any], int]] = []  # each with the number of words before its sentence
     for fields, *_ in entries:
         match first(fields, keys.WORDS):

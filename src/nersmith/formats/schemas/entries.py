@@ -14,6 +14,7 @@ from nersmith.formats.schemas.tags import is_tag
 
 LISTED = re.compile(r"""\s*(```|\[\s*([\[{('"\d\]-]|array\(|np\.)|\{\s*['"}])""")  # in a string
 _LISTED_WORDS = re.compile(r"""\[(['"]|np\.str_|\]$).*\]\s*|\[\]""", re.DOTALL)
+_WORD_LISTS = (*keys.WORDS, "text", "sentence")
 
 
 class UnknownShape(NersmithError):
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
 
     def words(self) -> list[Any] | None:
         """The record's list of words, if it has one."""
-        for key in (*keys.WORDS, "text", "sentence"):
+        for key in _WORD_LISTS:
             value = self.fields.get(key)
             if type(value) is str and _LISTED_WORDS.fullmatch(value):
                 value = self.fields[key] = parse_cell(value, self.place)
@@ -60,7 +61,7 @@ def as_entry(value: Any, place: Place) -> Entry:
         case dict():
             written = value
         case [str(text), dict(rest)]:
-            written = {"text": text, **{k: v for k, v in rest.items() if k != "text"}}
+            written = {**rest, "text": text}
         case [str(text), list() | tuple() | None as entities]:
             written = {"text": text, "entities": entities}
         case [[str(), *_] as words, dict(rest)]:
@@ -78,7 +79,8 @@ def as_entry(value: Any, place: Place) -> Entry:
                 UnknownShape,
             )
     fields = plain_keys(written)
-    if isinstance(words := first(fields, keys.WORDS), list | tuple) and words:
+    words = first(fields, keys.WORDS, (list, tuple))
+    if words and not isinstance(words[0], str):
         _unzip_words(fields, words)
     return Entry(fields, place, written)
 

@@ -124,8 +124,7 @@ def read_object(item: Mapping[Any, Any], text: str, place: Place) -> Sequence[It
         layout = layout_of(tuple(item))
     label_key = next((key for key in layout.label if item[key] is not None), None)
     quote = _quote(item, layout, label_key)
-    has_offsets = any(isinstance(item[key], int | float) for key in (*layout.start, *layout.end))
-    if not (has_offsets or (layout.start and layout.end)) and label_key is None:
+    if label_key is None and not _has_offsets(item, layout):
         return list(_read_mapping(item, text, place))
     pieces = _pieces(item, layout, quote, text, place)
     if not pieces and quote is None:
@@ -136,7 +135,7 @@ def read_object(item: Mapping[Any, Any], text: str, place: Place) -> Sequence[It
             UnknownShape,
         )
     labels = _labels(item[label_key], place)
-    rejected = any(item[key] in values for key, values in layout.rejections)
+    rejected = layout.rejections and any(item[key] in no for key, no in layout.rejections)
     if not pieces:
         return [Mention(label, str(quote), True) for label in labels if not rejected]
     fault = None
@@ -146,6 +145,12 @@ def read_object(item: Mapping[Any, Any], text: str, place: Place) -> Sequence[It
         fault = Fault.DISCONTINUOUS
     start, end = pieces[0][0], pieces[-1][1]
     return [Span(start, end, label, quote, fault=fault) for label in labels or ["(none)"]]
+
+
+def _has_offsets(item: Mapping[Any, Any], layout: Layout) -> bool:
+    """A mapping of labels to texts may have a label such as "start"."""
+    edges = (*layout.start, *layout.end)
+    return bool(layout.start and layout.end) or first(item, edges, (int, float)) is not None
 
 
 def _inner_offsets(item: Mapping[Any, Any]) -> dict[Any, Any] | None:
@@ -255,8 +260,10 @@ def _read_mapping(item: Mapping[Any, Any], text: str, place: Place) -> Iterator[
 
 
 def _read_sequence(item: Sequence[Any], text: str, place: Place) -> Item:
+    if len(item) == 3 and type(item[0]) is type(item[1]) is int:  # the usual form, and quickly
+        return Span(item[0], item[1], as_label(item[2], place))
     match item:
-        case [int(start), int(end), label] | [str(label), int(start), int(end)]:
+        case [str(label), int(start), int(end)]:
             return Span(start, end, as_label(label, place))
         case [[int(start), int(end)], label] | [label, [int(start), int(end)]]:
             return Span(start, end, as_label(label, place))
@@ -269,7 +276,10 @@ def _read_sequence(item: Sequence[Any], text: str, place: Place) -> Item:
             | [str(quote), str(label), [int(start), int(end)]]
             | [str(quote), [int(start), int(end)], str(label)]
         ):
-            if label.strip() == text[start:end].strip() or (label in text and quote not in text):
+            selected = text[start:end].strip()
+            if selected != quote and (
+                selected == label.strip() or (label in text and quote not in text)
+            ):
                 label, quote = quote, label
             return Span(start, end, as_label(label, place), quote)
         case [start, end, label]:

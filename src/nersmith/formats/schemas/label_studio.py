@@ -56,11 +56,16 @@ def _annotations(task: Entry, notes: Notes) -> list[dict[str, Any] | None]:
             notes.left(f"{key!r}, which no annotator has submitted", file)
     found = as_mappings(first(task.fields, _ANNOTATIONS), task.place, "annotations")
     for annotation in found:
-        annotation["result"] = as_mappings(annotation.get("result"), task.place, "results")
-    truths = [one for one in found if one.get("groundtruth") and not _is_cancelled(one)]
-    if 0 < len(truths) < len(found):
+        if annotation.get("result") != []:
+            annotation["result"] = as_mappings(annotation.get("result"), task.place, "results")
+    if len(found) > 1 and (truths := [one for one in found if _is_truth(one)]):
         notes.left("the other annotations of tasks that have a ground truth", file)
-    return [*(truths or found)] or [None]
+        return [*truths]
+    return [*found] or [None]
+
+
+def _is_truth(annotation: dict[str, Any]) -> bool:
+    return bool(annotation.get("groundtruth")) and not _is_cancelled(annotation)
 
 
 def _is_cancelled(annotation: dict[str, Any]) -> bool:
@@ -73,6 +78,8 @@ def _results(annotation: dict[str, Any] | None) -> list[dict[str, Any]]:
 
 def _spans(results: list[dict[str, Any]], place: Place, notes: Notes) -> dict[str, list[Any]]:
     """By the name of the text that they mark."""
+    if not results:
+        return {}
     spans = defaultdict(list)
     values = [(r, r["value"] if isinstance(r.get("value"), dict) else {}) for r in results]
     labelled = {str(r["id"]) for r, value in values if "labels" in value and "id" in r}
@@ -82,7 +89,7 @@ def _spans(results: list[dict[str, Any]], place: Place, notes: Notes) -> dict[st
         is_taxonomy = (
             value.keys() >= {"taxonomy", "start"} and str(result.get("id")) not in labelled
         )
-        if is_taxonomy or any(str(key).endswith("labels") for key in value):
+        if "labels" in value or is_taxonomy or any(str(key).endswith("labels") for key in value):
             if "startOffset" in value and "labels" in value:  # the Labels tag on a HyperText
                 value = {"hypertextlabels": value["labels"]}
             spans[str(result.get("toname", "text"))].append(value)

@@ -31,7 +31,7 @@ _WORD_FORMATS = (
     ({"dockey", "sentences"}, WORDS_INCLUSIVE),  # DyGIE and SciERC
     ({"tokens", "entities", "relations"}, WORDS),  # SpERT
 )
-_NOTHING = (None, "", "NA", "nan")  # as JSON, a table, R and pandas write a missing list
+_NOTHING = ("NA", "nan")  # as R and pandas write a missing list
 _NOT_THE_TEXT = {"id", "annotator", "annotationid", "createdat", "updatedat", "leadtime", "answer"}
 _SAMPLE = 50  # records with entities, by which the text's key is found
 
@@ -61,11 +61,12 @@ def _read_field(
 ) -> list[Record]:
     drafts, mentions = [], []
     text_keys, lists = (text_key, *keys.TEXT), (*span_keys, *keys.SPANS)
-    seen = set()
+    seen, usual = set(), _usual_counting(entries, span_keys)
+    needs_words = usual != CHARACTERS or options.offsets in (WORDS, WORDS_INCLUSIVE)
     for entry in entries:
         fields, place = entry.fields, entry.place
         text, words = first(fields, text_keys, str), None
-        if text is None or not fields.keys().isdisjoint(keys.WORDS):
+        if text is None or (needs_words and not fields.keys().isdisjoint(keys.WORDS)):
             words = _words(entry)
             text = first(fields, text_keys, str)
         if text is None:
@@ -73,7 +74,7 @@ def _read_field(
         record = Record(text, place, fields=entry.written, exported=True)
         named: list[Mention] = []
         for key in span_keys:
-            if (value := fields.get(key)) not in _NOTHING and value == value:
+            if (value := fields.get(key)) and value not in _NOTHING and value == value:
                 for item in _read_key(entry, key, text):
                     if isinstance(item, Span):
                         record.spans.append(item)
@@ -81,7 +82,7 @@ def _read_field(
                         named.append(item)
         # Prodigy and Label Studio leave the list out when an annotator found nothing.
         record.submitted = bool(fields.get("answer") or fields.get("annotationid"))
-        record.unopened = not record.submitted and first(fields, lists, list | tuple | dict) is None
+        record.unopened = not record.submitted and first(fields, lists, (list, tuple, dict)) is None
         if record.submitted:
             _read_verdict(record, fields)
         if "annotationid" in fields and not record.rejected:
@@ -89,8 +90,9 @@ def _read_field(
             record.second_opinion = "id" in fields and task in seen
             seen.add(task)
         drafts.append(Draft(record, words))
-        mentions.append((record, named))
-    settle_offsets(drafts, options.offsets, _usual_counting(entries, span_keys), notes)
+        if named:
+            mentions.append((record, named))
+    settle_offsets(drafts, options.offsets, usual, notes)
     place_mentions(mentions)
     return [draft.record for draft in drafts]
 

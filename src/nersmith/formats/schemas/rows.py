@@ -69,7 +69,16 @@ def read_table(table: Table, options: ReadOptions, notes: Notes) -> list[Record]
 
     def values(count: int | None) -> list[tuple[dict[str, Any], Place]]:
         return [
-            (dict(zip(names, map(_value, cells), strict=True)), table.place.at(number))
+            (
+                dict(
+                    zip(
+                        names,
+                        cells if set(map(type, cells)) == {str} else map(_value, cells),
+                        strict=True,
+                    )
+                ),
+                table.place.at(number),
+            )
             for number, cells in rows[:count]
             if cells
         ]

@@ -101,11 +101,14 @@ def _record(sentences: list[Sentence], schemes: list[TagScheme], options: ReadOp
     length = 0
     for sentence in sentences:
         words = sentence.words
-        text, starts = lay_out(words, sentence.text)
+        text, starts = " ".join(words), list[int]()
+        # Many sentences have nothing that needs to know where its words are.
+        if options.by_sentence or not _is_plain(sentence, text):
+            text, starts = lay_out(words, sentence.text)
         if parts and not _UNSPACED.match(parts[-1][-1:]):
             parts.append(" ")
             length += 1
-        for scheme, tags in zip(schemes, sentence.layers, strict=True):
+        for scheme, tags in zip(schemes, sentence.layers, strict=True) if starts else ():
             for first, last, label in scheme.runs(tags, sentence.place_of):
                 start, end = length + starts[first], length + starts[last] + len(words[last])
                 if label:
@@ -128,6 +131,14 @@ def _record(sentences: list[Sentence], schemes: list[TagScheme], options: ReadOp
     return record
 
 
+def _is_plain(sentence: Sentence, joined: str) -> bool:
+    """Whether it is just its words with spaces between them, and all are outside."""
+    words, layers = sentence.words, sentence.layers
+    if sentence.boxes or sentence.text is not None or len(layers) > 1:
+        return False
+    return layers[0].count("O") == len(words) and joined.isascii() and len(joined) >= 2 * len(words)
+
+
 def lay_out(words: Sequence[str], text: str | None) -> tuple[str, list[int]]:
     """A text and where each word starts: the file's own text, if that is exactly those words."""
     return (None if text is None else _as_written(words, text)) or _joined(words)
@@ -145,9 +156,10 @@ def _as_written(words: Sequence[str], text: str) -> tuple[str, list[int]] | None
 
 
 def _joined(words: Sequence[str]) -> tuple[str, list[int]]:
-    if ("" in words or " " in words) and max(map(len, words)) == 1:  # characters, spaces included
-        return "".join(word or " " for word in words), list(range(len(words)))
     text = " ".join(words)
+    # Where each character has a row, so has each space.
+    if len(text) < 2 * len(words) and ("" in words or " " in words) and max(map(len, words)) == 1:
+        return "".join(word or " " for word in words), list(range(len(words)))
     if text.isascii() or not _UNSPACED_LETTER.search(text):
         return text, list(accumulate([len(word) + 1 for word in words], initial=0))
     spaced = [word + " " * space for word, space in zip(words, _spaces(words), strict=True)]

@@ -84,18 +84,16 @@ def _records(docs: Iterable[Doc], file: str, options: ReadOptions, notes: Notes)
             weak=document.weak,
             tokenized=True,
         )
-        groups = {
-            name: dict.fromkeys(Entity(s.start_char, s.end_char, s.label_) for s in group)
-            for name, group in doc.spans.items()
-            if name != _EXTRAS
-        }
-        groups[_ENTS] = dict.fromkeys((*document.entities, *document.nested)) | groups.get(
-            _ENTS, {}
-        )
+        groups = {_ENTS: dict.fromkeys((*document.entities, *document.nested))}
+        for name, group in doc.spans.data.items():
+            if name != _EXTRAS:
+                spans = (Entity(span.start_char, span.end_char, span.label_) for span in group)
+                groups[name] = groups.get(name, {}) | dict.fromkeys(spans)
         record.nests = bool(document.nested or groups.get(_NESTED))
         if doc.cats:
             notes.left("doc.cats: document classes", file)
-        read.append((record, groups, _EXTRAS in doc.spans or doc.has_annotation("ENT_IOB")))
+        has_ents = len(groups) == 1 or _EXTRAS in doc.spans or doc.has_annotation("ENT_IOB")
+        read.append((record, groups, has_ents))
     chosen = _choose([groups for _, groups, _ in read], Place(file), options, notes)
     for record, groups, has_ents in read:
         for entity in {one: None for name in chosen for one in groups.get(name, ())}:
@@ -116,7 +114,7 @@ def _choose(
         raise file.error(f"--tag-column names {missing[0]!r}, but the spans are {listed(names)}.")
     chosen = options.tag_column or [_ENTS, _NESTED]
     rivals = []
-    for name in names:
+    for name in (name for name in names if name not in chosen):
         added = [
             entity
             for groups in docs

@@ -41,8 +41,6 @@ def place_mentions(parsed: list[tuple[Record, list[Mention]]]) -> None:
             'text, so which is the label? Check the text, or write {"label": ..., "text": ...}.'
         )
     for record, mentions in parsed:
-        if not mentions:
-            continue
         edges, found = Edges(record.text), []
         for one, other, label_is_first in mentions:
             label, surface = (one, other) if label_is_first or lead > 0 else (other, one)

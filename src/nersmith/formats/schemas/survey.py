@@ -35,6 +35,7 @@ def survey(entries: list[Entry], chosen: list[str], notes: Notes) -> dict[str, H
     """Lists that are held as strings are parsed on the way. `chosen` are the user's keys."""
     found: dict[str, Holds] = {}
     left: dict[str, str] = {}
+    segments = set()  # keys of words, sentences or boxes without labels
     for entry in entries:
         for key, value in entry.fields.items():
             if type(value) is str:
@@ -44,7 +45,7 @@ def survey(entries: list[Entry], chosen: list[str], notes: Notes) -> dict[str, H
                     value = entry.fields[key] = _parsed(entry, key, key in found or key in chosen)
             elif not isinstance(value, list | tuple | dict):
                 continue
-            if not value or key in found or key in left:
+            if not value or key in found or key in left or key in segments:
                 continue
             other = None if key in chosen else keys.other_annotation(key)
             holds = other or _holds(entry, key, value, is_chosen=key in chosen, may_stop=not chosen)
@@ -52,6 +53,8 @@ def survey(entries: list[Entry], chosen: list[str], notes: Notes) -> dict[str, H
                 found[key] = holds
             elif holds:
                 left[key] = holds
+            elif key in _SEGMENTS:
+                segments.add(key)
     head = entries[0]
     for key in _CLASSES:
         if key not in found and head.fields.get(key) not in (None, "", [], {}):
@@ -88,7 +91,8 @@ def _holds(
     if is_chosen or key in keys.SPANS or key in keys.REPLIES:
         return Holds.SPANS
     if key in _SEGMENTS:  # which have offsets too, and a token's "tag" is its part of speech
-        names = set(map(plain_name, item)) if isinstance(item, dict) else set()
+        items = value if isinstance(value, list) else ()
+        names = {plain_name(name) for one in items if isinstance(one, dict) for name in one}
         return Holds.SPANS if names & {"label", "entitylabel", "ner", "entity"} else None
     text = first(entry.fields, keys.TEXT, str) or ""
     if _is_span(item, text):

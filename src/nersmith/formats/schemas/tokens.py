@@ -14,6 +14,8 @@ from nersmith.formats.schemas.entries import LISTED, Entry, UnknownShape
 from nersmith.formats.schemas.sentences import Sentence, to_records
 from nersmith.formats.schemas.tags import UNKNOWN, split_tags
 
+_TEXTS = (*keys.TEXT, *keys.WORDS)
+
 
 def read_tagged_words(
     entries: list[Entry], tag_keys: Sequence[str], options: ReadOptions, notes: Notes
@@ -28,9 +30,7 @@ def tags_under(entry: Entry, key: str) -> list[str]:
     tags = entry.fields.get(key)
     if isinstance(tags, str):
         return split_tags(tags)
-    return [
-        tag.strip() for tag in _strings([tags] if type(tags) is int else tags, entry.place, key)
-    ]
+    return list(map(str.strip, _strings([tags] if type(tags) is int else tags, entry.place, key)))
 
 
 def words_for(text: str, tags: int) -> list[str]:
@@ -45,7 +45,7 @@ def _sentence(entry: Entry, tag_keys: Sequence[str]) -> Sentence:
     fields, place = entry.fields, entry.place
     layers = [tags_under(entry, key) for key in tag_keys]
     listed = entry.words()
-    text = first(fields, (*keys.TEXT, *keys.WORDS), str)
+    text = first(fields, _TEXTS, str)
     if listed is not None:
         words = _strings(listed, place, "tokens")
     elif text is not None:
@@ -108,9 +108,8 @@ def read_spacy_v2(entries: list[Entry], options: ReadOptions, notes: Notes) -> l
 
 
 def _strings(values: Any, place: Place, what: str) -> list[str]:
-    return [
-        value
-        if type(value) is str
-        else cell_text(expect(value, int | float, place, f"strings in {what}"))
-        for value in as_list(values, place, what)
-    ]
+    values = values if type(values) is list else as_list(values, place, what)
+    if set(map(type, values)) == {str}:
+        return values
+    what = f"strings in {what}"
+    return [cell_text(expect(value, str | int | float, place, what)) for value in values]

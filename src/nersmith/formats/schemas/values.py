@@ -55,7 +55,7 @@ def read_values(
         where, _, cause = str(error).removeprefix(file).partition(": ")
         message = f"{file}{where}: in this {kind}, {cause}"
         if expression := suggest_select([value for value, _ in values[:20]]):
-            remedy = f"Check that this names the right text and label: --select {shlex.quote(expression)}"
+            remedy = f"Check that this names the right label: --select {shlex.quote(expression)}"
             raise NersmithError(f"{message} {remedy}") from error
         if "JSON" in kind:
             message += " --select can reshape the records: see docs/formats.md."
