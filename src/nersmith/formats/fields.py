@@ -1,31 +1,18 @@
-"""Look-ups that forgive how a key or a column header is spelt."""
+"""Take values out of a record, with an error that names the place if one is of the wrong kind."""
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
+from nersmith.data.fields import plain_keys
 from nersmith.data.records import Place, shorten
 
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 
-
-@lru_cache(maxsize=1024)
-def plain_name(name: object) -> str:
-    """'Sentence #', 'sentence' and ' SENTENCE ' are one name, as are 'nerTags' and 'ner_tags'."""
-    return _NOT_A_LETTER.sub("", str(name)).lower()
-
-
-def plain_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
-    return {plain_name(key): value for key, value in mapping.items()}
-
-
-def first(mapping: Mapping[str, Any], keys: Iterable[str], kind: Any = object) -> Any:
+def first(mapping: Mapping[Any, Any], keys: Iterable[Any], kind: Any = object) -> Any:
     """The first of the keys' values that is of the kind and not None."""
     for key in keys:
-        value = mapping.get(key)
-        if value is not None and isinstance(value, kind):
+        if key in mapping and (value := mapping[key]) is not None and isinstance(value, kind):
             return value
     return None
 
@@ -41,16 +28,19 @@ def as_list(value: Any, place: Place, what: str) -> list[Any]:
 
 
 def as_mappings(value: Any, place: Place, what: str) -> list[dict[str, Any]]:
-    items = as_list(value, place, what)
-    return [
-        plain_keys(expect(item, dict, place, f"an object for each of the {what}")) for item in items
-    ]
+    items = value if type(value) is list else as_list(value, place, what)
+    for item in items:
+        if not isinstance(item, dict):
+            expect(item, dict, place, f"an object for each of the {what}")
+    return list(map(plain_keys, items))
 
 
 def as_offset(value: Any, place: Place) -> int:
     """Spreadsheets and pandas turn 12 into 12.0 or "12"."""
     if type(value) is int:
         return value
+    if type(value) is str and value.isdecimal() and len(value) < 16:
+        return int(value)
     if isinstance(value, Integral) and not isinstance(value, bool):  # numpy's
         return int(value)
     if isinstance(value, float | str) and re.fullmatch(r"\s*-?[0-9]{1,15}(\.0*)?\s*", str(value)):
@@ -61,4 +51,4 @@ def as_offset(value: Any, place: Place) -> int:
 def as_label(value: Any, place: Place) -> str:
     if type(value) not in (str, int) or not str(value).strip():
         raise place.error(f"a span has {shorten(value)} for its label. Give it a name.")
-    return str(value).strip()
+    return str(value)
