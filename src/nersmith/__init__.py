@@ -16,7 +16,17 @@ if TYPE_CHECKING:
 os.environ.setdefault("USE_HUB_KERNELS", "0")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-__all__ = ["NERModel", "NersmithError", "evaluate", "package", "page", "predict", "read", "redact", "train"]
+__all__ = [
+    "NERModel",
+    "NersmithError",
+    "evaluate",
+    "package",
+    "page",
+    "predict",
+    "read",
+    "redact",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -165,16 +165,20 @@ def redact(
     verbose: bool = False,
     **reading: Any,
 ) -> Any:
-    """A pandas DataFrame of `number` and the redacted `text`. Its `attrs` have the measured recall."""
+    """A pandas DataFrame of `number` and the redacted `text`. `attrs` has the measured recall."""
     from pandas import DataFrame
 
     from nersmith.prediction.redacted import redacted_rows
     from nersmith.steps.redact import Outcome, make_redactor, redacted_texts
 
     tagger, reader, outcome = _tagger(model), _reader(verbose, reading), Outcome()
-    redactor = make_redactor(tagger, reader, recall=recall, mask=mask, labels=labels, dev=_data(dev))
+    redactor = make_redactor(
+        tagger, reader, recall=recall, mask=mask, labels=labels, dev=_data(dev)
+    )
     redacted = redacted_texts(redactor, tagger, _data(texts), reader, processes, outcome)
-    frame = DataFrame(list(redacted_rows(redacted, reader.options.required)) or {"number": [], "text": []})
+    frame = DataFrame(
+        list(redacted_rows(redacted, reader.options.required)) or {"number": [], "text": []}
+    )
     if outcome.unread:
         raise NersmithError(f"Text number {outcome.unread[0]} cannot be read. `predict` says why.")
     frame.attrs = redactor.choice._asdict()

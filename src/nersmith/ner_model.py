@@ -19,7 +19,7 @@ from nersmith.evaluation.scores import score
 from nersmith.files import replacing
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.reading import read_records
-from nersmith.formats.sentences import _joined as join_words
+from nersmith.formats.schemas.sentences import lay_out
 from nersmith.keywords import naming_keywords
 from nersmith.model.folder import BEST, load_pipeline
 from nersmith.model.meta import Provenance, record
@@ -186,7 +186,7 @@ class NERModel:
                 words, starts = [one[0] for one in matches], [one.start() for one in matches]
                 pages.append(Page(text))
             else:
-                joined, starts = join_words(words := list(map(str, text)))
+                joined, starts = lay_out(words := list(map(str, text)), None)
                 pages.append(Page(joined))
             sentences.append(words)
             edges.append([(at, at + len(word)) for at, word in zip(starts, words, strict=False)])

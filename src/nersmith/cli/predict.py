@@ -7,6 +7,7 @@ import argparse
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from nersmith.cli import arguments, console, reading
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a trained folder, or an installed spaCy pipeline")
     add("input", metavar="INPUT",
-        help="a file or folder of texts, - for standard input, or without --output a sentence")  # fmt: skip
+        help="a file or folder, - for standard input, or without --output a sentence")  # fmt: skip
     add("--output", type=Path, metavar="X.jsonl",
         help="or .csv, .parquet, .spacy or .html (default: print JSON Lines)")  # fmt: skip
     add("--keep", action="append", default=[], metavar="COLUMN",
@@ -47,7 +48,9 @@ def run(options: argparse.Namespace) -> None:
         if not options.output and _is_sentence(options.input)
         else Path(options.input),
         options.output or (sys.stdout, sys.stderr),
-        reading.reader_from(options),
+        replace(
+            reading.reader_from(options), reporter=console.Console(to_stderr=not options.output)
+        ),
         processes=options.processes,
         least_sure=options.least_sure,
         colours=dict(options.color),

@@ -15,8 +15,15 @@ _NUMBERS_SHOWN = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a trained folder, or an installed model")
-    add("input", type=Path, metavar="INPUT", help="a file or folder of texts, or - for standard input")
-    add("--output", type=Path, required=True, metavar="X", help="a folder, .jsonl, .csv or .parquet")
+    add(
+        "input",
+        type=Path,
+        metavar="INPUT",
+        help="a file or folder of texts, or - for standard input",
+    )
+    add(
+        "--output", type=Path, required=True, metavar="X", help="a folder, .jsonl, .csv or .parquet"
+    )
     add("--recall", type=arguments.probability, default=0.99,
         help="the share of identifiers to hide wholly (default: 0.99)")  # fmt: skip
     add("--mask", action="store_true", help="write a block for each character, not [LABEL]")
@@ -45,7 +52,9 @@ def run(options: argparse.Namespace) -> None:
         outcome = redact(redactor, tagger, options.input, options.output, reader, **settings)
     console.good(f"Redacted {outcome.written:,} text(s) and wrote {options.output}")
     if unread := outcome.unread:
-        shown = ", ".join(map(str, unread[:_NUMBERS_SHOWN])) + ", ..." * (len(unread) > _NUMBERS_SHOWN)
+        shown = ", ".join(map(str, unread[:_NUMBERS_SHOWN])) + ", ..." * (
+            len(unread) > _NUMBERS_SHOWN
+        )
         console.fail(
             f"{len(unread):,} text(s) could not be read, and are left out: number {shown}. "
             "`nersmith predict` on the same input says why, and quotes them.",

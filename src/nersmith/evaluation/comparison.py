@@ -40,7 +40,9 @@ def predict(
     tagger: Tagger, documents: Iterable[Document]
 ) -> Iterator[tuple[Document, list[Prediction]]]:
     inputs, originals = tee(documents)
-    for document, (_, found) in zip(originals, tagger.stream(pages_for(tagger, inputs)), strict=True):
+    for document, (_, found) in zip(
+        originals, tagger.stream(pages_for(tagger, inputs)), strict=True
+    ):
         yield document, found
 
 

@@ -13,13 +13,13 @@ from nersmith.evaluation.curves import calibration, precision_recall
 from nersmith.evaluation.diagnosis import diagnose
 from nersmith.evaluation.intervals import differences, intervals
 from nersmith.evaluation.leaks import Exposure, leak_curve
-from nersmith.runtime.recall import DEFAULT_RECALL
 from nersmith.evaluation.mistakes import Mistake, find_mistakes, summarise
 from nersmith.evaluation.runs import Runs, Track
 from nersmith.evaluation.scores import score, scores_by_depth
 from nersmith.model.folder import pipeline_sha256
 from nersmith.model.meta import Basis, Provenance
 from nersmith.model.seen import Seen, exact_print
+from nersmith.runtime.recall import DEFAULT_RECALL
 from nersmith.runtime.streaming import Tagger
 
 

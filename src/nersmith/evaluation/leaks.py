@@ -34,7 +34,9 @@ def measure_leaks(
         levels = _levels(text, entities, doubts)
         levels[kinds <= LINE_BREAK] = 1  # white space shows nothing
         gold = sorted({*document.entities, *document.nested, *document.inexpressible})
-        own = [Exposure(number, one, float(levels[one.start : one.end].min(initial=1))) for one in gold]
+        own = [
+            Exposure(number, one, float(levels[one.start : one.end].min(initial=1))) for one in gold
+        ]
         exposures += own
         worst_by_note.append(min((one.level for one in own), default=1))
         distinct += len({text[start:end] for start, end, _ in gold})
@@ -48,7 +50,7 @@ def measure_leaks(
         notes=len(worst_by_note),
         hidden=_counts([one.level for one in exposures]).cumsum()[:-1].tolist(),
         clean_notes=_counts(worst_by_note).cumsum()[:-1].tolist(),
-        other_text=(other.cumsum()[:-1] / max(1, other.sum())).round(5).tolist(),
+        other_text=(other.cumsum()[:-1] / max(1, int(other.sum()))).round(5).tolist(),
     )
     return table, exposures
 

@@ -30,7 +30,9 @@ def rule_records(
             "label": pattern["label"],
             "regex": pattern["regex"],
             "matches": counts[index]["matches"],
-            "p": counts[index]["right"] / counts[index]["scored"] if counts[index]["scored"] else None,
+            "p": counts[index]["right"] / counts[index]["scored"]
+            if counts[index]["scored"]
+            else None,
             "added": counts[index]["added"],
         }
         for index, pattern in enumerate(patterns)

@@ -8,14 +8,14 @@ from nersmith.data.documents import Document
 from nersmith.evaluation.comparison import Comparison, compare, pages_for, predict
 from nersmith.evaluation.leaks import Exposure, measure_leaks
 from nersmith.evaluation.rules import rule_records
+from nersmith.runtime.predictions import Prediction
 from nersmith.runtime.recall import THRESHOLDS, RecallTable
+from nersmith.runtime.recognizer import Recognizer
 from nersmith.runtime.redaction import Doubts, scan
 from nersmith.runtime.stages import CHARACTERS_AT_ONCE
-from nersmith.runtime.words import in_groups
-from nersmith.runtime.predictions import Prediction
-from nersmith.runtime.recognizer import Recognizer
 from nersmith.runtime.streaming import Tagger, page_size
 from nersmith.runtime.terms import TermMatcher
+from nersmith.runtime.words import in_groups
 
 type Track = Callable[[list[Document], str], Iterable[Document]]
 type Found = list[list[Prediction]]
@@ -46,7 +46,9 @@ class Runs:
         return self.of(self._tagger.without(() if with_rulers else self._tagger.rulers))
 
     def at(self, threshold: float, *, with_rulers: bool = True) -> list[Comparison]:
-        found = [[one for one in listed if (one.score or 0) >= threshold] for listed, _ in self._scanned]
+        found = [
+            [one for one in listed if (one.score or 0) >= threshold] for listed, _ in self._scanned
+        ]
         if self._ruler and with_rulers:
             pairs = zip(found, self._matches, strict=True)
             found = [self._ruler.added_to(entities, *matches) for entities, matches in pairs]

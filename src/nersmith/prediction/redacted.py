@@ -22,12 +22,16 @@ type Redacted = Iterable[tuple[Text, str]]
 def redacted_rows(redacted: Redacted, keep: Sequence[str]) -> Iterator[dict[str, Any]]:
     for text, result in redacted:
         kept = {f"input_{name}" if name in _OWN else name: text.get(name) for name in keep}
-        if text.text.strip() and text.text in (one for one in kept.values() if isinstance(one, str)):
+        if text.text.strip() and text.text in (
+            one for one in kept.values() if isinstance(one, str)
+        ):
             raise NersmithError("--keep names the column of the text, which it would copy whole.")
         yield {"number": text.number, **kept, "text": result}
 
 
-def write_redacted(redacted: Redacted, path: Path, keep: Sequence[str], *, keep_names: bool) -> None:
+def write_redacted(
+    redacted: Redacted, path: Path, keep: Sequence[str], *, keep_names: bool
+) -> None:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         _write_folder(redacted, path, keep_names)
@@ -50,7 +54,9 @@ def _write_parquet(rows: Iterable[dict[str, Any]], path: Path, names: list[str])
     schema = pyarrow.schema([("number", "int64"), *((name, "string") for name in names[1:])])
     with replacing(path) as draft, parquet.ParquetWriter(draft, schema) as writer:
         for some in batched(rows, _ROWS_AT_ONCE, strict=False):
-            cells = [{n: v if n == "number" else cell_text(v) for n, v in row.items()} for row in some]
+            cells = [
+                {n: v if n == "number" else cell_text(v) for n, v in row.items()} for row in some
+            ]
             writer.write_table(pyarrow.Table.from_pylist(cells, schema))
 
 

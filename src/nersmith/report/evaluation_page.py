@@ -51,15 +51,26 @@ def write_report(
 
 def _redaction(evaluation: Evaluation, quotes: bool) -> dict[str, Any]:
     figures = evaluation.metrics["redaction"]
-    curve = [p for p in figures["curve"] if p["other_text"] < 0.1 or p["threshold"] >= figures["threshold"]]
+    curve = [
+        p
+        for p in figures["curve"]
+        if p["other_text"] < 0.1 or p["threshold"] >= figures["threshold"]
+    ]
     points = [(100 * point["other_text"], 100 * point["hidden"]) for point in curve]
-    notes = [f"threshold {p['threshold']:g}: {p['clean_notes']:.1%} of notes have no leak" for p in curve]
+    notes = [
+        f"threshold {p['threshold']:g}: {p['clean_notes']:.1%} of notes have no leak" for p in curve
+    ]
     leaks = [
         (context(evaluation.results[number].document.text, *entity[:2]), entity.label, number + 1)
         for number, entity, _ in evaluation.leaks[: SHOWN_MISTAKES * quotes]
     ]
     chart = line_chart(points, "Other text hidden (%)", "Identifiers hidden (%)", notes=notes)
-    return {"rows": tables.redaction_rows(figures), "chart": chart, "leaks": leaks, "total": len(evaluation.leaks)}
+    return {
+        "rows": tables.redaction_rows(figures),
+        "chart": chart,
+        "leaks": leaks,
+        "total": len(evaluation.leaks),
+    }
 
 
 def _spread(mistakes: list[Mistake]) -> list[Mistake]:

@@ -41,8 +41,8 @@ def about_basis(made: Provenance) -> str:
 
 def _about_folds(documents: int, folds: int | None) -> str:
     return (
-        f"Exact match, cross-validated: each of the {documents:,} annotated documents was tagged by "
-        f"one of {folds} models that were trained in the same way without it. The threshold and "
+        f"Exact match, cross-validated: each of the {documents:,} annotated documents was tagged "
+        f"by one of {folds} models trained in the same way without it. The threshold and "
         "calibration were chosen on those results, and this model learnt from all the documents."
     )
 
@@ -94,11 +94,14 @@ def remarks(metrics: dict[str, Any]) -> Iterator[str]:
         yield _about_folds(metrics["documents"], metrics["folds"])
     if held_out := metrics.get("held_out_terms"):
         yield _about_held_out_terms(HeldOutTerms(**held_out))
-    yield f"With partial matches counted, the {score_name(metrics['basis'])} is {percent(metrics['partial']['f'])}."
+    called, partial = score_name(metrics["basis"]), percent(metrics["partial"]["f"])
+    yield f"{called} is {partial} if partial matches count."
     if redaction := metrics.get("redaction"):
-        point = next(one for one in redaction["curve"] if one["threshold"] == redaction["threshold"])
+        point = next(
+            one for one in redaction["curve"] if one["threshold"] == redaction["threshold"]
+        )
         yield (
-            f"By default `redact` would hide {100 * point['hidden']:.2f}% of these entities wholly, "
+            f"By default `redact` would hide {100 * point['hidden']:.2f}% of the entities wholly, "
             f"all of them in {percent(point['clean_notes'])}% of the texts, and "
             f"{100 * point['other_text']:.2f}% of the other text."
         )

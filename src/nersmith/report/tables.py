@@ -59,17 +59,30 @@ def part_rows(parts: dict[str, dict[str, float]], basis: str) -> Rows:
 
 def rule_rows(rules: list[dict[str, Any]], basis: str) -> Rows:
     return [["Pattern", "Label", "Matches", "Precision", "Right, and missed by the model"]] + [
-        [rule["regex"], rule["label"], f"{rule['matches']:,}", percent(rule["p"]), f"{rule['added']:,}"]
+        [
+            rule["regex"],
+            rule["label"],
+            f"{rule['matches']:,}",
+            percent(rule["p"]),
+            f"{rule['added']:,}",
+        ]
         for rule in rules
     ]
 
 
 def redaction_rows(redaction: dict[str, Any]) -> Rows:
     """Some thresholds, and the one that `redact` takes by default."""
-    header = ["Threshold", "Identifiers wholly hidden", "95% interval", "Notes with no leak", "Other text hidden"]
+    header = [
+        "Threshold",
+        "Identifiers wholly hidden",
+        "95% interval",
+        "Notes with no leak",
+        "Other text hidden",
+    ]
     return [header] + [
         [
-            f"{point['threshold']:g}" + " (default)" * (point["threshold"] == redaction["threshold"]),
+            f"{point['threshold']:g}"
+            + " (default)" * (point["threshold"] == redaction["threshold"]),
             f"{100 * point['hidden']:.2f}",
             _interval(point["interval"]),
             percent(point["clean_notes"]),

@@ -11,7 +11,7 @@ _STRETCH, _CONTEXT, _STRETCHES_AT_ONCE = 52, 6, 64
 
 
 def tag_probabilities(batch: Batch, scores: np.ndarray) -> np.ndarray:
-    """Words x tags. Short stretches run side by side, since a tag depends little on distant ones."""
+    """Words x tags. Short stretches run side by side, since distant tags matter little."""
     scores = scores.copy()
     scores[batch.words.is_boundary, 1:] = FORBIDDEN
     result = np.zeros(scores.shape, dtype=np.float32)

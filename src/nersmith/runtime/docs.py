@@ -56,7 +56,7 @@ def predictions_of(doc: Doc, *, with_blocked: bool = False) -> list[Prediction]:
 
 
 def earlier_predictions(doc: Doc) -> list[Prediction]:
-    """What a stage must reckon with. Spans that another component keeps apart are not its matter."""
+    """The entities that a stage must respect: not the spans that another component keeps."""
     if not doc.has_annotation("ENT_IOB"):
         return []
     entities = {(span.start_char, span.end_char, span.label_) for span in doc.ents}

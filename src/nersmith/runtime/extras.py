@@ -1,8 +1,8 @@
 """What we keep on a Doc besides its entities, and the extensions of a span.
 
 A score is part of its entity's `id_`, the one thing about a span that survives a default DocBin,
-`n_process`, `Doc.from_docs` and `Span.as_doc`. What belongs to a whole Doc, such as its boxes, is in
-the attributes of an empty span group.
+`n_process`, `Doc.from_docs` and `Span.as_doc`. What belongs to a whole Doc, such as its boxes, is
+in the attributes of an empty span group.
 """
 
 from bisect import bisect_left

@@ -25,7 +25,7 @@ class FrozenEncoder:
         self.width: int = self._session.get_outputs()[0].shape[-1]
 
     def states(self, words: Words) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For some words of one text at a time: their indices, and the mean of each one's pieces."""
+        """For some of a text's words at a time: their indices, and the means of their pieces."""
         for window in self._windower(replace(words, strings=without_digits(words.strings))):
             sums = np.add.reduceat(self._run(window)[: window.end], window.firsts)
             means = sums / np.diff(window.firsts, append=window.end).astype(np.float32)[:, None]

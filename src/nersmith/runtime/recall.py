@@ -50,7 +50,9 @@ def wilson(share: float, trials: float) -> tuple[float, float]:
     """The 95% interval of a share."""
     centre = share * trials + _Z**2 / 2
     spread = _Z * math.sqrt(share * (1 - share) * trials + _Z**2 / 4)
-    return max(0, (centre - spread) / (trials + _Z**2)), min(1, (centre + spread) / (trials + _Z**2))
+    return max(0, (centre - spread) / (trials + _Z**2)), min(
+        1, (centre + spread) / (trials + _Z**2)
+    )
 
 
 def trials_needed(recall: float) -> int:

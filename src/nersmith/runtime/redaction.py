@@ -56,7 +56,12 @@ def doubts_in(
     chances = by_name.sum(axis=1)
     kept = chances >= least
     rows, words = rows[kept], batch.words
-    columns = words.starts[rows], words.ends[rows], chances[kept], names[by_name[kept].argmax(axis=1)]
+    columns = (
+        words.starts[rows],
+        words.ends[rows],
+        chances[kept],
+        names[by_name[kept].argmax(axis=1)],
+    )
     cuts = rows.searchsorted(batch.edges[1:-1])
     return [Doubts(*parts) for parts in zip(*(np.split(one, cuts) for one in columns), strict=True)]
 
@@ -92,7 +97,9 @@ def with_recurrences(text: str, entities: Iterable[Prediction]) -> list[tuple[in
         start = -1
         while (start := within.find(wanted, start + 1)) >= 0:
             edges = start, start + len(wanted)
-            if edges not in spans and not any(at and _WITHIN_WORD.match(text, at - 1) for at in edges):
+            if edges not in spans and not any(
+                at and _WITHIN_WORD.match(text, at - 1) for at in edges
+            ):
                 spans[edges] = label
     return [(*edges, label) for edges, label in spans.items()]
 
@@ -126,7 +133,9 @@ class Redactor:
 
     def __call__(self, pages: Sequence[Page]) -> list[str]:
         results = scan(self._tagger, pages, self._threshold, self._labels)
-        return [self._redacted(page.text, *found) for page, found in zip(pages, results, strict=True)]
+        return [
+            self._redacted(page.text, *found) for page, found in zip(pages, results, strict=True)
+        ]
 
     def redact(self, texts: Iterable[str | Page]) -> Iterator[str]:
         groups = in_groups(as_pages(texts), page_size, CHARACTERS_AT_ONCE)
@@ -134,14 +143,21 @@ class Redactor:
 
     def _redacted(self, text: str, entities: list[Prediction], doubts: list[Doubts]) -> str:
         wanted = (one for one in entities if not self._labels or one.label in self._labels)
-        spans = [(start, -end, False, label) for start, end, label in with_recurrences(text, wanted)]
+        spans = [
+            (start, -end, False, label) for start, end, label in with_recurrences(text, wanted)
+        ]
         for starts, ends, _, labels in doubts:
             words = zip(starts.tolist(), ends.tolist(), labels.tolist(), strict=True)
             spans += [(start, -end, True, label) for start, end, label in words]
         hidden: list[list] = []  # start, end, label, and whether it is only doubted
         for start, minus_end, is_doubt, label in sorted(spans):
             last = hidden[-1] if hidden else None
-            runs_on = last and is_doubt and last[2:] == [label, True] and not text[last[1] : start].strip(" ")
+            runs_on = (
+                last
+                and is_doubt
+                and last[2:] == [label, True]
+                and not text[last[1] : start].strip(" ")
+            )
             if last and (start < last[1] or runs_on):
                 last[1] = max(last[1], -minus_end)
             else:

@@ -4,7 +4,7 @@ import os
 
 import onnxruntime
 
-# On Windows, and where the user has imported it before us, the variable in `__init__` is not enough.
+# On Windows, and if the user has imported it first, the variable in `__init__` is not enough.
 onnxruntime.disable_telemetry_events()
 
 

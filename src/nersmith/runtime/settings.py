@@ -42,4 +42,8 @@ class Settings:
                 "upgrade nersmith."
             )
         splitter, recall = stored.pop("splitter", None), stored.pop("recall", None)
-        return cls(**stored, splitter=splitter and Splitter(**splitter), recall=recall and RecallTable(**recall))
+        return cls(
+            **stored,
+            splitter=splitter and Splitter(**splitter),
+            recall=recall and RecallTable(**recall),
+        )

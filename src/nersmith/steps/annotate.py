@@ -9,7 +9,6 @@ from nersmith.data.docbin import write_docbin
 from nersmith.data.documents import Document
 from nersmith.errors import NersmithError
 from nersmith.files import protecting
-from nersmith.formats.term_lists import read_terms
 from nersmith.report.tables import write_csv
 from nersmith.steps.data import Data, Reader
 from nersmith.steps.language import check_language
@@ -37,7 +36,7 @@ def annotate_file(
 
 def read_glossary(lists: Sequence[Data], lang: str, reader: Reader) -> list[Entry]:
     check_language(lang)
-    terms = [term for data in lists for term in read_terms(data, reader.options.reading.encoding)]
+    terms = [term for data in lists for term in reader.terms(data)]
     entries = make_glossary(terms, stop_words(lang))
     if disputed := [entry for entry in entries if len(entry.labels) > 1]:
         examples = "; ".join(f"{item.text} ({', '.join(item.labels)})" for item in disputed[:5])

@@ -21,22 +21,27 @@ def printer() -> Printer:
 
 
 class Console(Reporter):
+    def __init__(self, *, to_stderr: bool = False) -> None:
+        """`to_stderr` is for a command whose results go to standard output."""
+        super().__init__()
+        self._to_stderr = to_stderr
+
     @property
     def log(self) -> IO[str]:
-        return sys.stdout
+        return sys.stderr if self._to_stderr else sys.stdout
 
     def note(self, message: str) -> None:
-        print(printable(message))
+        print(printable(message), file=self.log)
 
     def warn(self, messages: Iterable[str]) -> None:
         for message in messages:
             super().warn([message])
-            print(printer().warn(f"Warning: {printable(message)}"))
+            print(printer().warn(f"Warning: {printable(message)}"), file=self.log)
 
     def table(self, rows: list[list[str]]) -> None:
         header, *body = ([printable(cell) for cell in row] for row in rows)
         aligns: Any = ["l", *"r" * (len(header) - 1)]
-        print(table(body, header=header, divider=True, aligns=aligns, max_col=60))
+        print(table(body, header=header, divider=True, aligns=aligns, max_col=60), file=self.log)
 
     def track[Item](self, items: Iterable[Item], doing: str) -> Iterable[Item]:
         """A bar with the time left, once the work has taken a few seconds."""

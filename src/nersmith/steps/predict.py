@@ -9,7 +9,7 @@ from typing import IO
 
 from nersmith.errors import NersmithError
 from nersmith.files import discard, protecting, replacing
-from nersmith.formats.texts import Text, read_texts
+from nersmith.formats.texts import Text
 from nersmith.model.folder import load_pipeline, load_tagger
 from nersmith.prediction import writers
 from nersmith.prediction.workers import Work, in_batches
@@ -120,4 +120,4 @@ def predict(
 
 
 def texts_for(tagger: Tagger, data: Data, reader: Reader) -> Iterator[Text]:
-    return read_texts(data, reader.options, with_boxes=tagger.needs_boxes)
+    return reader.stream(data, with_boxes=tagger.needs_boxes)

@@ -46,7 +46,5 @@ def without_quotes(reader: Reader, *, unless: bool = False) -> Iterator[Reader]:
         ) from None
     if counting.warnings:
         reader.reporter.warn(
-            [
-                f"{len(counting.warnings):,} remark(s) on the data are not shown, since they quote it."
-            ]
+            [f"{len(counting.warnings):,} remark(s) that quote the data are not shown."]
         )

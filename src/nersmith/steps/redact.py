@@ -30,11 +30,19 @@ class Outcome:
 
 
 def make_redactor(
-    tagger: Tagger, reader: Reader, *, recall: float, mask: bool, labels: Collection[str], dev: Data | None
+    tagger: Tagger,
+    reader: Reader,
+    *,
+    recall: float,
+    mask: bool,
+    labels: Collection[str],
+    dev: Data | None,
 ) -> Redactor:
     table = None if dev is None else _measured(tagger, dev, reader)
     redactor = Redactor(tagger, recall=recall, mask=mask, labels=labels, table=table)
-    reader.reporter.note(_about(redactor.choice) + " That is for all labels together." * bool(labels))
+    reader.reporter.note(
+        _about(redactor.choice) + " That is for all labels together." * bool(labels)
+    )
     if not redactor.choice.is_supported:
         needed, choice = trials_needed(recall), redactor.choice
         remedy = (
@@ -43,7 +51,10 @@ def make_redactor(
             else "The model is too unsure of some identifiers: annotate more, or add patterns."
         )
         reader.reporter.warn(
-            [f"That does not support a recall of {100 * recall:g}%, so the threshold errs towards hiding. {remedy}"]
+            [
+                f"That does not support a recall of {100 * recall:g}%, so the threshold errs "
+                f"towards hiding. {remedy}"
+            ]
         )
     return redactor
 
@@ -63,14 +74,18 @@ def _measured(tagger: Tagger, data: Data, reader: Reader) -> RecallTable:
     with without_quotes(reader) as quiet:
         documents = quiet.annotated({"dev": [data]}, None)["dev"]
     learnt = (Seen.read(tagger.path) or Seen()).train
-    documents = [item for item in documents if not item.weak and fingerprint(item.text) not in learnt]
+    documents = [
+        item for item in documents if not item.weak and fingerprint(item.text) not in learnt
+    ]
     if not any(item.entities for item in documents):
         raise NersmithError("--dev needs annotated texts that the model has not learnt from.")
     groups = in_groups(documents, lambda item: len(item.text), CHARACTERS_AT_ONCE)
     return measure_leaks(
         (document, *found)
         for group in groups
-        for document, found in zip(group, scan(tagger, [d.page for d in group], THRESHOLDS[-1]), strict=True)
+        for document, found in zip(
+            group, scan(tagger, [d.page for d in group], THRESHOLDS[-1]), strict=True
+        )
     )[0]
 
 
@@ -118,7 +133,9 @@ def redact(
     def noting(results: Iterator[tuple[Text, str]]) -> Iterator[tuple[Text, str]]:
         for text, result in results:
             if key:
-                origins.append({"number": text.number, "where": str(text.place)} | kept_fields(text, ()))
+                origins.append(
+                    {"number": text.number, "where": str(text.place)} | kept_fields(text, ())
+                )
             yield text, result
 
     with protecting([data], [output, *filter(None, [key])]):

@@ -33,7 +33,7 @@ def copy_corpus(corpus: Path, prepared: Path) -> None:
 def prepare(
     corpus: Path, prepared: Path, extras: Sources, output: Path, recipe: Recipe, reader: Reader
 ) -> None:
-    """Write the corpus with the terms' matches and a teacher's labels. `output` gets the teacher."""
+    """Write the corpus with term matches and a teacher's labels. `output` gets the teacher."""
     from nersmith.data.docbin import write_docbin
     from nersmith.steps.train import Job
     from nersmith.training.additions import for_training

@@ -170,7 +170,8 @@ class TrainableRecognizer(RecognizerComponent):
         self._grow(sorted(labels_in(documents).difference(self.settings.labels)), nested=nested)
         if not self.settings.labels:
             raise NersmithError(
-                "There is nothing to learn: the training data has no entities, and no label was added."
+                "There is nothing to learn: the training data has no entities, "
+                "and no label was added."
             )
         boxed = {bool(item.boxes) for item in documents if item.text.strip()}
         if is_new:

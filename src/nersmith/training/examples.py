@@ -12,7 +12,7 @@ _KEY = "nersmith"
 
 
 class Carrier(Example):
-    """An Example whose Docs are empty, since the recogniser reads text and the loop would copy them.
+    """An Example with empty Docs: the recogniser reads text, and the loop copies every Doc.
 
     For tools that look at the data, such as `spacy debug data`, real ones are made on demand.
     """

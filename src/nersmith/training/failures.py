@@ -15,7 +15,7 @@ _KEPT = "It was not saved, and any earlier model is as it was."
 
 
 def require_learning(tagger: Tagger, train: Sequence[Document]) -> None:
-    """Hard data gives a low score on dev data. Only a failure gives one on the training data too."""
+    """Hard data gives a low score on dev data. A failure gives one on the training data too."""
     made = Provenance.of(tagger.meta)
     if (
         made.history

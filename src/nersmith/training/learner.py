@@ -66,7 +66,7 @@ class Learner(ABC):
 
     @torch.no_grad()
     def grow(self, old_layers: int, layers: int, labels: int) -> None:
-        """Give the output tags for `labels` in each of `layers`. Those there are keep their weights."""
+        """Make room for `labels` in each of `layers`. The tags so far keep their weights."""
         old = self.output
         self.output = nn.Linear(old.in_features, layers * tag_count(labels), device=self.device)
         self.output.bias.fill_(_NEW_TAG_BIAS)

@@ -41,7 +41,7 @@ class Target:
         return Target(self.words[part], *(None if one is None else one[part] for one in arrays))  # type: ignore[arg-type]
 
     def passages(self, least: int) -> Iterator[Target]:
-        """Parts of `least` words or more, cut at a sentence's end if possible, never in an entity."""
+        """Parts of `least` words or more, cut outside entities, at a sentence's end if possible."""
         if len(self) < 2 * least or not least:
             yield self
             return

@@ -8,10 +8,10 @@ import numpy as np
 
 from nersmith.data.documents import Document
 from nersmith.evaluation.comparison import compare
+from nersmith.evaluation.leaks import measure_leaks
 from nersmith.runtime.confidence import DEFAULT_WEIGHTS, probabilities
 from nersmith.runtime.decoding import Decoded, decode, decode_inner
 from nersmith.runtime.predictions import Prediction
-from nersmith.evaluation.leaks import measure_leaks
 from nersmith.runtime.recall import THRESHOLDS
 from nersmith.runtime.recognizer import Recognizer
 from nersmith.runtime.redaction import doubts_in
@@ -103,7 +103,7 @@ class _Tuner:
         )
 
     def _outcomes(self, group: HeldOut, decoded: Decoded) -> np.ndarray:
-        """1 for a right span and 0 for a wrong one, or a teacher's score. NaN where nothing says."""
+        """1 for a right span and 0 for a wrong one, or a teacher's score. NaN if unknown."""
         labels, words = self._settings.labels, group.batch.words
         firsts, lasts, indices = decoded.spans.T
         spans = zip(

@@ -114,7 +114,10 @@ class Network(nn.Module):
 
     def restore(self, weights: dict[str, Tensor]) -> None:
         if (is_learnt := weights.pop("is_learnt", None)) is not None:
-            rows, weights["hashed"] = weights["hashed"], torch.zeros(len(is_learnt), self.hashed.shape[1])
+            rows, weights["hashed"] = (
+                weights["hashed"],
+                torch.zeros(len(is_learnt), self.hashed.shape[1]),
+            )
             weights["hashed"][is_learnt] = rows
         self.load_state_dict(weights)
 
