@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from nersmith.data.docbin import read_docbin
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "assets" / "sample.jsonl"
+LEARNT = 780  # of the sample's rows, by the model that the tests share
 QUICK = ("--training.max_steps", "90", "--paths.word_table", "null")
 
 
@@ -61,6 +63,15 @@ def python(*arguments, executable=sys.executable, check=True, **options):
     )
     assert not (check and process.returncode), process.stdout
     return Result(process.returncode, process.stdout)
+
+
+def brief_config(path):
+    """The text of a config that trains for fewer steps."""
+    text, changes = re.subn(
+        r"passes = 9.0\nleast = 900", "passes = 1.0\nleast = 120", path.read_text()
+    )
+    assert changes == 1
+    return text
 
 
 def write_jsonl(path, rows):
@@ -117,8 +128,20 @@ def convert(tmp_path):
 def trained(tmp_path_factory):
     """The default model, trained on the sample. Tests must not change it."""
     output = tmp_path_factory.mktemp("trained")
-    succeed("train", SAMPLE, "--output", output, "--training.max_steps", "450")
+    data = write_jsonl(tmp_path_factory.mktemp("data") / "data.jsonl", sample_rows()[:LEARNT])
+    succeed("train", data, "--output", output, "--training.max_steps", "450")
     return output / "model-best"
+
+
+@pytest.fixture(scope="session")
+def unseen(tmp_path_factory):
+    return write_jsonl(tmp_path_factory.mktemp("unseen") / "test.jsonl", sample_rows()[LEARNT:])
+
+
+@pytest.fixture(scope="session")
+def few(tmp_path_factory):
+    """Dev data for `small`, which would otherwise be cross-validated."""
+    return write_jsonl(tmp_path_factory.mktemp("few") / "dev.jsonl", sample_rows()[80:120])
 
 
 @pytest.fixture(scope="session")

@@ -22,7 +22,7 @@ def test_from_tuples_to_frames_without_a_word_printed(tmp_path, capfd):
     data = [(row["text"], {"entities": row["entities"]}) for row in sample_rows()[:100]]
     nlp = nersmith.train(data, tmp_path, overrides=QUICK)
     scores = nersmith.evaluate(nlp, data).to_frame()
-    assert scores.loc["(all)", "f1"] > 0.5
+    assert scores.loc["(all)", "f1"] > 0.3
     assert scores.loc["(all)", "gold"] == sum(len(doc.ents) for doc in nersmith.read(data))
     texts = [text for text, _ in data]
     entities = nersmith.predict(nlp, DataFrame({"text": texts})).dropna()

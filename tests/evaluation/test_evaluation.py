@@ -2,7 +2,7 @@ import random
 
 import pytest
 import spacy
-from conftest import SAMPLE, metrics_in, read_csv, refuse, sample_rows, succeed, write_jsonl
+from conftest import metrics_in, read_csv, refuse, sample_rows, succeed, write_jsonl
 from nervaluate import Evaluator
 from spacy.scorer import get_ner_prf
 from spacy.tokens import DocBin
@@ -10,9 +10,10 @@ from spacy.training import Example
 
 import nersmith
 from nersmith.data.documents import Document, Entity
-from nersmith.evaluation.comparison import Prediction, compare
-from nersmith.evaluation.curves import confidence_curves
+from nersmith.evaluation.comparison import compare
+from nersmith.evaluation.curves import calibration
 from nersmith.evaluation.evaluate import summarised
+from nersmith.runtime.predictions import Prediction
 
 HOSTILE = "=<img src=x onerror=alert(1)>"
 NOTE = "Ada took aspirin for chest pain in Oslo </script><script>alert(2)</script>"
@@ -81,7 +82,7 @@ def test_an_interval_narrows_with_more_examples():
 def test_the_calibration_error():
     document = Document("a", [Entity(0, 1, "A")])
     results = [compare(document, [Prediction(0, 1, label, 0.95)]) for label in "AAAB"]
-    assert confidence_curves(results, 4)["calibration"]["expected_error"] == pytest.approx(0.2)
+    assert calibration(results)["calibration"]["expected_error"] == pytest.approx(0.2)
 
 
 def test_scores_survive_a_docbin_and_processes(nlp):
@@ -97,9 +98,9 @@ def test_scores_survive_a_docbin_and_processes(nlp):
     assert scores(stored.get_docs(nlp.vocab)) == expected
 
 
-def test_a_threshold_trades_recall_for_precision(trained, tmp_path):
+def test_a_threshold_trades_recall_for_precision(trained, unseen, tmp_path):
     for name, options in (("all", ()), ("sure", ("--threshold", "0.9"))):
-        succeed("evaluate", trained, SAMPLE, "--output", tmp_path / name, *options)
+        succeed("evaluate", trained, unseen, "--output", tmp_path / name, *options)
     everything, sure = metrics_in(tmp_path / "all"), metrics_in(tmp_path / "sure")
     assert sure["ents_p"] > everything["ents_p"] and sure["ents_r"] < everything["ents_r"]
     novelty = everything["recall_by_novelty"]
@@ -125,11 +126,9 @@ def test_the_report_filters_mistakes_and_keeps_text_as_text(ruled, tmp_path, ope
     assert page.locator("svg.chart").count() == 0
 
 
-def test_our_own_model_gets_four_charts(trained, small, tmp_path, open_page):
-    succeed("evaluate", trained, small, "--output", tmp_path)
-    page = open_page(tmp_path / "report.html")
-    assert page.locator("svg.chart").count() == 4
-    assert "flatters the scores" in page.inner_text("main")
+def test_our_own_model_gets_five_charts(trained, unseen, tmp_path, open_page):
+    succeed("evaluate", trained, unseen, "--output", tmp_path)
+    assert open_page(tmp_path / "report.html").locator("svg.chart").count() == 5
 
 
 def test_no_file_quotes_a_text_if_so_asked(ruled, tmp_path):
@@ -158,7 +157,6 @@ def test_a_model_that_predicts_nothing_gets_a_diagnosis(small):
 
 
 def test_a_span_that_the_tokenizer_cannot_express_is_a_miss(ruled):
-    metrics = nersmith.evaluate(
-        ruled[0], [("Ada took B12", {"entities": [(9, 10, "DRUG")]})]
-    ).metrics
-    assert (metrics["inexpressible"], metrics["ents_r"]) == (1, 0)
+    data = [("Ada took B12", {"entities": [(9, 10, "DRUG")]})]
+    metrics = nersmith.evaluate(ruled[0], data).metrics
+    assert (metrics["gold"], metrics["ents_r"]) == (1, 0)

@@ -39,7 +39,7 @@ def private(tmp_path_factory):
     # With the word tables, so that a clean environment's own `tokenizers` is put to use.
     succeed("train", data, "--output", folder / "fast", "--training.max_steps", "90")
     succeed("train", data, "--output", folder / "stock", "--config", "stock",
-            "--training.max_steps", "40", "--training.eval_frequency", "40")  # fmt: skip
+            "--training.max_steps", "200", "--training.eval_frequency", "200")  # fmt: skip
     test = write_jsonl(folder / "secret-test.jsonl", sample_rows()[60:110])
     succeed("evaluate", folder / "stock/model-best", test, "--output", folder / "scores")
     return {
@@ -82,14 +82,14 @@ def test_a_wheel_loads_beside_nersmith(wheel, trained, tmp_path):
 @pytest.mark.parametrize("kind", ["fast", "stock"])
 def test_no_training_text_or_path_travels(private, kind):
     model, built = private[kind]
-    assert RARE in (model / "vocab" / "strings.json").read_text(encoding="utf-8")
+    assert RARE in (model.parents[1] / "secret-notes.jsonl").read_text(encoding="utf-8")
     for name, data in contents(built).items():
         for secret in (RARE, RARE[2:10], "ward-nine", "secret-", str(model.parents[2])):
             assert secret.lower().encode() not in data.lower(), name
 
 
 def test_the_card_says_which_data_its_scores_are_from(private):
-    assert "on the dev data" in card(private["fast"][1])
+    assert "cross-validated: each of the 69" in card(private["fast"][1])
     assert "on the test data (50 documents)" in card(private["stock"][1])
     assert 'spacy.load("en_fast")' in card(private["fast"][1])
     assert "- NAME" in card(private["fast"][1])

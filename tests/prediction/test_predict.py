@@ -20,7 +20,7 @@ from conftest import (
 )
 from spacy.tokens import DocBin
 
-from nersmith.runtime import streaming
+from nersmith.runtime import word_vectors
 from nersmith.spark import with_entities
 
 NOTE = "She takes metformin for diabetes."
@@ -109,7 +109,7 @@ def test_neither_processes_nor_forgetting_words_change_a_result(trained, tmp_pat
     data = write_jsonl(tmp_path / "in.jsonl", sample_rows() * 3)
     expected = succeed("predict", trained, data)
     assert python("-m", "nersmith", "predict", trained, data, "--processes", "2").said == expected
-    monkeypatch.setattr(streaming, "_KEPT_STRINGS", -1)
+    monkeypatch.setattr(word_vectors, "_CACHED_CHARACTERS", -1)
     assert succeed("predict", trained, data) == expected
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import ROOT, program, python, refuse, sample_rows, succeed, write_jsonl
+from conftest import ROOT, brief_config, program, python, refuse, sample_rows, succeed, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_a_new_project_ends_in_a_wheel(repository, tmp_path, source):
     assert (project / ".python-version").read_text() == (ROOT / ".python-version").read_text()
     assert not [line for line in pinned if line.startswith("pytest")]
     config = project / "configs/config.cfg"
-    config.write_text(config.read_text().replace("least = 1200", "least = 60"))
+    config.write_text(brief_config(config))
     write_jsonl(project / "assets/sample.jsonl", sample_rows()[:150])
     python("-m", "spacy", "project", "run", "all", executable=interpreter, cwd=project)
     assert (project / "packages/en_sample-0.1.0-py3-none-any.whl").is_file()

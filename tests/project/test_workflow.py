@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, python, sample_rows, write_jsonl
+from conftest import ROOT, brief_config, python, sample_rows, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,8 @@ def test_the_workflow_from_the_sample_to_a_wheel(project):
 
 @pytest.fixture
 def brief(project):
-    config = (project / "configs/config.cfg").read_text().replace("least = 1200", "least = 120")
-    (project / "configs/brief.cfg").write_text(config.replace("passes = 9.0", "passes = 1.0"))
+    config = brief_config(project / "configs/config.cfg")
+    (project / "configs/brief.cfg").write_text(config)
     return "--vars.config", "configs/brief.cfg"
 
 

@@ -13,7 +13,7 @@ from spacy.tokens import DocBin, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
-from nersmith.runtime.words import Words
+from nersmith.runtime.predictions import Page
 
 NOTE = "She takes metformin for diabetes."
 
@@ -34,7 +34,7 @@ def test_the_textbook_loop(tmp_path):
     history = []
     with nlp.select_pipes(enable="ner"):
         optimizer = nlp.initialize(lambda: examples)
-        for _ in range(30):
+        for _ in range(60):
             random.shuffle(examples)
             history.append({})
             for batch in minibatch(examples, 2):
@@ -54,11 +54,16 @@ def test_training_resumes_with_a_new_label(trained):
     assert spans(nlp("Seen in Oslo.")) == [(8, 12, "CITY")]
 
 
-def test_the_shipped_network_is_the_trained_one(nlp):
-    ner, doc = nlp.get_pipe("ner"), nlp.make_doc(NOTE)
-    batch = [Words.of(doc), Words.of(nlp.make_doc("Fever.\nNo cough"))]
-    expected = ner.learner.tag_scores(batch, nlp.vocab.strings)
-    np.testing.assert_allclose(ner.encoder.tag_scores(batch, nlp.vocab.strings), expected, atol=0.5)
+def test_the_shipped_network_is_the_trained_one(trained):
+    ner = spacy.load(trained).get_pipe("ner")
+    batch = ner.split([Page(NOTE), Page("Fever.\nNo cough"), Page(""), Page(f"{NOTE} " * 500)])
+    shipped = ner.encoder.tag_scores(batch)
+    ner.learner.network.line_start.data += 1  # the sample has no line break to learn it from
+    expected = ner.learner.tag_scores(batch)
+    is_word = ~batch.words.is_boundary
+    exported = ner.learner.export().tag_scores(batch)
+    np.testing.assert_allclose(exported[is_word], expected[is_word], atol=0.02)
+    assert np.abs(exported - shipped)[batch.words.line_starts].max() > 0.1
 
 
 def test_entities_set_before_it_are_kept(nlp):

@@ -5,7 +5,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from nersmith.runtime.decoder import best_entities, tag_names
+from nersmith.runtime.crf import tag_probabilities
+from nersmith.runtime.decoder import best_spans
+from nersmith.runtime.predictions import Page
+from nersmith.runtime.splitting import Splitter
+from nersmith.runtime.tags import tag_names
 from nersmith.training.loss import loss_and_gradient
 
 TAGS = tag_names(("A", "B"))
@@ -30,18 +34,20 @@ def test_the_decoder_finds_the_best_sequence(length):
     for seed in range(100):
         scores = np.random.default_rng(seed).normal(size=(length, len(TAGS))).astype(np.float32)
         tags = ["O"] * length
-        for start, end, label in best_entities(scores):
+        for start, end, label in best_spans(scores):
             parts = "S" if end - start == 1 else "B" + "I" * (end - start - 2) + "E"
             tags[start:end] = [f"{part}-{'AB'[label]}" for part in parts]
         best = candidates[scores[np.arange(length), candidates].sum(axis=1).argmax()]
         assert tags == [TAGS[tag] for tag in best]
 
 
-def test_the_loss_is_the_likelihood_of_the_allowed_tags():
-    chance = np.random.default_rng(0)
-    scores = chance.normal(size=(1, 4, len(TAGS)))
-    weights = np.array([1, 0.7, 0, 1])[None, :, None]
+@pytest.mark.parametrize("seed", range(8))
+def test_the_loss_is_the_likelihood_of_the_allowed_tags(seed):
+    chance = np.random.default_rng(seed)
+    scores = chance.normal(size=(1, 4, len(TAGS))) * chance.choice([1, 3])
+    weights = chance.choice([1, 0.7, 0], size=(1, 4, 1))
     agreement = np.where(chance.random(scores.shape) < 0.4, 1, 1 - weights)
+    agreement[:, :, 0] = 1  # so that some sequence is allowed
     candidates = np.array(list(sequences(4, closed=False)))
 
     def enumerated(scores):
@@ -63,3 +69,27 @@ def test_words_of_weight_zero_teach_nothing():
     loss, gradient = loss_and_gradient(scores, np.ones(scores.shape))
     assert loss == pytest.approx(0)
     assert not gradient.any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tags_probability_is_its_share_of_all_sequences(seed):
+    batch = Splitter()([Page("a b c d"), Page("e f")])
+    scores = np.random.default_rng(seed).normal(size=(len(batch.words), len(TAGS))) * 2
+    found = tag_probabilities(batch, scores)
+    for rows in batch.rows:
+        length = rows.stop - rows.start
+        candidates = np.array(list(sequences(length, closed=True)))
+        mass = np.exp(scores[rows][np.arange(length), candidates].sum(axis=1))
+        expected = [np.bincount(tags, mass, len(TAGS)) / mass.sum() for tags in candidates.T]
+        np.testing.assert_allclose(found[rows], expected, atol=1e-5)
+
+
+def test_a_teacher_that_the_student_agrees_with_halves_the_gradient():
+    batch = Splitter()([Page("a b c")])
+    scores = np.random.default_rng(0).normal(size=(5, len(TAGS)))
+    scores[[0, -1], 1:] = -1e4
+    agreement = np.eye(len(TAGS))[[[0, 0, 4, 0, 0]]]
+    _, alone = loss_and_gradient(scores[None], agreement)
+    _, taught = loss_and_gradient(scores[None], agreement, tag_probabilities(batch, scores)[None])
+    assert np.abs(alone).max() > 0.1
+    np.testing.assert_allclose(taught, alone / 2, atol=1e-4)

@@ -11,7 +11,7 @@ from nersmith.data.docbin import write_docbin
 from nersmith.data.documents import Document, Entity, PartialLabel
 from nersmith.training import schedule
 
-BRIEF = (*QUICK, "--training.max_steps", "6")
+BRIEF = (*QUICK, "--training.max_steps", "60")
 
 
 def weights(output):
@@ -29,12 +29,12 @@ def test_the_same_seed_gives_the_same_weights(small, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def last_weights(small, tmp_path_factory):
+def last_weights(small, few, tmp_path_factory):
     """Trains briefly with some overrides."""
 
     def train(*overrides):
         output = tmp_path_factory.mktemp("brief")
-        succeed("train", small, "--dev", small, "--output", output, *QUICK, *overrides)
+        succeed("train", small, "--dev", few, "--output", output, *QUICK, *overrides)
         return weights(output)
 
     return train, train()
@@ -53,6 +53,8 @@ def last_weights(small, tmp_path_factory):
         "components.ner.model.word_dropout=0",
         "components.ner.model.consistency=0",
         "components.ner.model.margin=0",
+        "components.ner.model.recase=0",
+        "components.ner.model.entity_swap=0",
     ],
 )
 def test_a_setting_takes_effect(last_weights, setting):

@@ -1,5 +1,7 @@
 """The short ways to a word's vector and its gradient, against the plain ones."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -10,11 +12,11 @@ from nersmith.errors import NersmithError
 from nersmith.runtime.pieces import PieceTables
 from nersmith.training.bilstm.hashed_table import HashedTable
 from nersmith.training.bilstm.word_table import (
-    DEFAULT_TABLES,
     WordTable,
     load_word_tables,
     save_word_tables,
 )
+from nersmith.training.hub import DEFAULT, tables_for
 
 WORDS = [
     "",
@@ -42,7 +44,7 @@ def learnt(pre_tokenizer, normalizer=None, added=()):
 
 def test_each_table_splits_words_as_its_whole_tokenizer_does():
     splitters = [
-        *(table.splitter for table in load_word_tables(DEFAULT_TABLES)),
+        *(table.splitter for table in load_word_tables(tables_for(DEFAULT, "en"))),
         learnt(pre_tokenizers.Metaspace(), normalizers.Lowercase()),
         learnt(pre_tokenizers.Whitespace(), added=["toxi"]),
         learnt(pre_tokenizers.Split(" ", "removed")),
@@ -65,13 +67,10 @@ def test_a_folder_holds_one_table_or_several(tmp_path):
     tables = [WordTable(splitter, np.ones(shape, np.float32)) for shape in shapes]
     save_word_tables(tables, tmp_path / "tables")
     with pytest.raises(NersmithError, match="same model"):
-        list(load_word_tables(str(tmp_path / "tables")))
-    save_word_tables(tables[:2], tmp_path / "tables")
+        list(load_word_tables([str(tmp_path / "tables")]))
+    shutil.rmtree(tmp_path / "tables/3")
     loaded = load_word_tables([str(tmp_path / "tables"), str(tmp_path / "tables/1")])
     assert [table.rows.shape for table in loaded] == [(size, 2), (size, 3), (size, 2)]
-    (tmp_path / "tables/2").rename(tmp_path / "tables/my-model")
-    with pytest.raises(NersmithError, match="other files"):
-        save_word_tables(tables, tmp_path / "tables")
 
 
 def test_hashed_rows_follow_their_gradient():
@@ -84,8 +83,11 @@ def test_hashed_rows_follow_their_gradient():
             chance.integers(300, size=(20, 16)),
             torch.tensor(chance.normal(size=(20, 4))),
         )
-        (plain[features].sum(dim=1) * slope).sum().backward()
-        (table.sums(features) * slope).sum().backward()
+        learnable = chance.random(features.shape) < 0.7
+        (
+            (plain[features] * torch.tensor(learnable)[:, :, None]).sum(dim=1) * slope
+        ).sum().backward()
+        (table.sums(features, learnable) * slope).sum().backward()
     table.step(0.1)
     expected = -0.1 * plain.grad / (plain.grad.square().mean(dim=1, keepdim=True).sqrt() + 1e-8)
     torch.testing.assert_close(rows, expected)

@@ -2,7 +2,7 @@
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
+from spacy.training import Alignment, Example
 
 from nersmith.data.docbin import annotated_doc, to_document
 from nersmith.data.documents import Document, Entity
@@ -38,6 +38,11 @@ class Carrier(Example):
         return annotated_doc(self._nlp, document)
 
     predicted = reference
+
+    @property
+    def alignment(self) -> Alignment:
+        doc = self.reference
+        return Example(doc, doc).alignment
 
 
 def is_carrier(example: Example) -> bool:
