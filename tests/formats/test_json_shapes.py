@@ -48,6 +48,11 @@ RECORDS = {
         "text": f"{TEXT} No aspirin",
         "entities": each(lambda a, b, label, quote: {"text": quote, "type": label, "loc": a}),
     },
+    "a pair that a spreadsheet has changed": {
+        "text": f"{TEXT} No aspirin",
+        "entities": each(lambda a, b, label, quote: {
+            "name": quote, "type": label, "pos": [float(a), str(b)]}),
+    },
     "a range as a string": {
         "text": TEXT,
         "entities": each(lambda a, b, label, _: {"type": label, "span": f"{a}:{b}"}),
@@ -169,6 +174,7 @@ def test_what_is_not_entity_annotation_is_left_and_named(tmp_path, key, value, w
         ({"text": TEXT, "entities": SPANS, "meta": {"review": {"kept": OBJECTS}}}, "'meta'"),
         ({"text": TEXT, "entities": SPANS, "more": {"TIME": ["today"]}}, "'more'"),
         ({"text": TEXT, "entities": ["aspirin"]}, "'aspirin'"),
+        ({"text": "Gave it", "tags": "O O O B-A I-A I-A O"}, "2 words between spaces but 7"),
         ({"tokens": WORDS, "entities": [[3, 4, "SIGN"]]}, "--offsets"),
         ({"text": TEXT, "entities": [[1, 2, "A"], [2, 3, "B"], [6, 7, "C"]]}, "--offsets"),
         ({"text": "他去了成都和京。", "entities": [[3, 4, "LOC"], [6, 6, "LOC"]]}, "--offsets"),

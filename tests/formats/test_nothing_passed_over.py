@@ -124,6 +124,11 @@ def test_a_cell_is_not_taken_for_the_header(tmp_path):
     assert [text.text for text in stream(path, column="comment")[0]] == ["One", "Two", "Three"]
 
 
+def test_nor_is_a_cell_of_the_first_row(tmp_path):
+    with pytest.raises(NersmithError, match="put a header"):
+        stream(save(tmp_path, "report,One\nletter,Two\nreport,Three\n", "a.csv"))
+
+
 def test_a_title_is_named_and_a_row_above_the_header_refused(tmp_path):
     texts, said = stream(save(tmp_path, "Notes\nid,text\n1,One\n2,Two\n", "a.csv"))
     assert [text.text for text in texts] == ["One", "Two"] and "title" in said

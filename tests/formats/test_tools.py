@@ -276,6 +276,9 @@ def test_a_second_tag_column_far_down_is_noticed(tmp_path):
         ("Gave aspirin\nO B-DRUG\n\nat once\nO O\n", "Gave aspirin", [DRUG]),
         ("Gave aspirin ||| O DRUG\n", "Gave aspirin", [DRUG]),
         ("text_a\tlabel\n在\2成\2都\tO\2B-LOC\2I-LOC\n", "在成都", [("成都", "LOC")]),
+        ("Gave,O\naspirin,B-DRUG\n\nnow,O\n", "Gave aspirin", [DRUG]),
+        ("Gave <DRUG>aspirin</DRUG>\rnow\r", "Gave aspirin", [DRUG]),
+        ("<b> O\naspirin B-DRUG\n<x> O\n</x> O\n", "<b> aspirin <x> </x>", [DRUG]),
         ("Gave/O 1/2/O aspirin/B-DRUG\n", "Gave 1/2 aspirin", [DRUG]),
         ("chest B-Sign\npain I-SIGN\n", "chest pain", [("chest pain", "Sign")]),
         (

@@ -82,6 +82,7 @@ _LITERAL = re.compile(r"""\[\s*([\[{("'\]#]|null|None)|\{\s*["'}]|\(\s*["']""")
 _ASSIGNMENT = re.compile(
     r"^[^\W\d]\w* *(:[^=\n]+)?= *[\[({]|\A(#.*\n\s*)+\[\s*[\[({]", re.MULTILINE
 )
+_ENDS_IN_A_TAG = re.compile(r"[,;](O|[BIESLUM]-[\w-]+|\w+-[BIESLUM])$|^[,;]$")
 _RASA = re.compile(r"^(nlu:\s*$|## *intent:)", re.MULTILINE)
 
 
@@ -131,6 +132,8 @@ def detect_markup(text: str) -> Kind:
     ):
         if is_so(lines[:100]):
             return kind
+    if lines and all(_ENDS_IN_A_TAG.search(line) for line in lines[1:100] or lines):
+        return Kind.TABLE
     if _RASA.search(head):
         return Kind.RASA
     # The words of a CoNLL file may be markup, as in posts about code.

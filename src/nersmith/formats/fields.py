@@ -8,6 +8,8 @@ from typing import Any
 from nersmith.data.fields import plain_keys
 from nersmith.data.records import Place, shorten
 
+_WHOLE = re.compile(r"\s*-?[0-9]{1,15}(\.0*)?\s*")
+
 
 def first(mapping: Mapping[Any, Any], keys: Iterable[Any], kind: Any = object) -> Any:
     """The first of the keys' values that is of the kind and not None."""
@@ -35,15 +37,21 @@ def as_mappings(value: Any, place: Place, what: str) -> list[dict[str, Any]]:
     return list(map(plain_keys, items))
 
 
-def as_offset(value: Any, place: Place) -> int:
+def is_offset(value: Any) -> bool:
     """Spreadsheets and pandas turn 12 into 12.0 or "12"."""
+    if type(value) is int:
+        return abs(value) < 10**15
+    return isinstance(value, float | str) and bool(_WHOLE.fullmatch(str(value)))
+
+
+def as_offset(value: Any, place: Place) -> int:
     if type(value) is int:
         return value
     if type(value) is str and value.isdecimal() and len(value) < 16:
         return int(value)
     if isinstance(value, Integral) and not isinstance(value, bool):  # numpy's
         return int(value)
-    if isinstance(value, float | str) and re.fullmatch(r"\s*-?[0-9]{1,15}(\.0*)?\s*", str(value)):
+    if is_offset(value):
         return int(float(value))
     raise place.error(f"the offset {shorten(value)} is not a whole number. Mend it.")
 

@@ -136,12 +136,16 @@ def _read_file(source: Source, data: bytes, options: ReadOptions, notes: Notes) 
         notes.add("it is empty", name)
         return []
     if kind in (Kind.LINES, Kind.CONLL, Kind.TABLE, Kind.YAML) and forced is not Kind.CONLL:
-        literal = None if kind is Kind.TABLE else detect_literals(text)
-        if not literal and (records := _read_table(text, name, kind, options, notes)) is not None:
+        if kind is not Kind.TABLE and (literal := detect_literals(text)):
+            kind = literal
+        elif (records := _read_table(text, name, kind, options, notes)) is not None:
             return records
-        kind = literal or (Kind.JSON if options.format in RECORD_FORMATS else detect_markup(text))
+        else:
+            kind = Kind.JSON if options.format in RECORD_FORMATS else detect_markup(text)
+    if kind is Kind.TABLE:  # of words and tags, under another name and without a header
+        return _read_table(text, name, kind, options, notes) or []
     if kind in (*_JSON, Kind.PYTHON):
-        return read_values(_values(text, name, kind), kind, options, notes)
+        return read_values(_values(text, name, kind), f"{kind} file", options, notes)
     if options.select is not None:
         notes.add(f"--select is not used, since this is {kind}", name)
     return _read_lines(text, name, kind, options, notes)
@@ -170,7 +174,7 @@ def _read_table(
     """None if the lines are not a table."""
     is_header = partial(rows.is_header, options=options)
     table = delimited.from_lines(StringIO(text, newline=""), name, is_header, notes, of_words=True)
-    if table is None and kind is Kind.TABLE and detect_markup(text) is Kind.CONLL:
+    if table is None and kind is Kind.TABLE and detect_markup(text) in (Kind.CONLL, Kind.TABLE):
         top = [line for line in split_lines(text[:100_000])[:200] if line.strip()]
         delimiter = delimited.likeliest_delimiter(top)
         # Tabs or spaces without a header are CoNLL, unless its reader finds no tags.

@@ -56,9 +56,17 @@ def find_header(rows: list[list[str]], is_header: IsHeader) -> int | None:
         # Several names that belong together, or the name "text", are no accident.
         names = [plain_name(cell) for cell in rows[at]]
         is_certain = "text" in names or not any(is_header([name]) for name in names)
-        if is_certain or max(widths[:at], default=0) < widths[at]:
+        if is_certain or not (
+            max(widths[:at], default=0) >= widths[at] or _recurs(rows, at, named)
+        ):
             return at
     return None
+
+
+def _recurs(rows: list[list[str]], at: int, named: list[int]) -> bool:
+    """Whether one of the row's cells is a value of its column further down, as "report" may be."""
+    below = (rows[other] for other in named if other > at and rows[other] != rows[at])
+    return any(a and a == b for row in below for a, b in zip(row, rows[at], strict=False))
 
 
 def _is_title(at: int, named: list[int], widths: list[int]) -> bool:

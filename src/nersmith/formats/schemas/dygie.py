@@ -1,5 +1,6 @@
 """Documents that are lists of sentences, as DyGIE and SciERC have them."""
 
+from copy import copy
 from itertools import accumulate
 from typing import Any
 
@@ -21,10 +22,12 @@ def flatten_sentences(entries: list[Entry]) -> None:
                 continue
         for key, value in fields.items():
             if _is_by_sentence(value, len(sentences)):
-                fields[key] = [item for items in value for item in items]
+                # Copies, since the spans may be moved below and may be the caller's own lists.
+                copies = [list(map(copy, items)) for items in value]
+                fields[key] = [item for items in copies for item in items]
                 spans += [
                     (item, start)
-                    for items, start in zip(value, before, strict=False)
+                    for items, start in zip(copies, before, strict=False)
                     for item in items
                     if key in keys.SPANS and isinstance(item, list) and _are_offsets(item[:2])
                 ]

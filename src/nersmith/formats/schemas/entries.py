@@ -13,7 +13,7 @@ from nersmith.formats.schemas import keys
 from nersmith.formats.schemas.tags import is_tag
 
 LISTED = re.compile(r"""\s*(```|\[\s*([\[{('"\d\]-]|array\(|np\.)|\{\s*['"}])""")  # in a string
-_LISTED_WORDS = re.compile(r"""\[(['"]|np\.str_|\]$).*\]\s*|\[\]""", re.DOTALL)
+_LISTED_WORDS = re.compile(r"""\s*\[(\s*(['"]|np\.str_).*)?\]\s*""", re.DOTALL)
 _WORD_LISTS = (*keys.WORDS, "text", "sentence")
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from nersmith.data.notes import Notes
 from nersmith.data.records import Place, Record, Span, listed
 from nersmith.errors import NoAnnotations
+from nersmith.formats.containers.files import split_lines
 
 _MARKUP = re.compile(
     r"<(/?)([^\W\d][\w.:-]*+)((?:\s[^<>]*+)?)/?>"
@@ -48,7 +49,7 @@ def _label(name: str, attributes: str) -> str | None:
 
 def read_inline(text: str, file: str, notes: Notes) -> list[Record]:
     """An element such as DOC is a record. Without any, each line is."""
-    text = text.replace("\r\n", "\n")
+    text = "\n".join(split_lines(text))
     closed = {tag[2] for tag in _MARKUP.finditer(text) if tag[1]}
     entities = _entity_elements(text, closed, Place(file))
     if others := sorted(closed - entities):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nersmith.data.fields import plain_names
 from nersmith.data.records import Fault, Place, Span, shorten
-from nersmith.formats.fields import as_label, as_list, as_offset, expect, first
+from nersmith.formats.fields import as_label, as_list, as_offset, expect, first, is_offset
 from nersmith.formats.schemas import keys
 from nersmith.formats.schemas.entries import UnknownShape
 from nersmith.formats.schemas.surfaces import Mention
@@ -70,9 +70,9 @@ def has_gaps(text: str, pieces: Sequence[tuple[int, int]]) -> bool:
 def as_pieces(value: Any) -> list[tuple[int, int]]:
     """From [5, 12], "5:12" or [[5, 12], ...]; none if the value is something else."""
     match value:
-        case [int(start), int(end)]:
-            return [(start, end)]
-        case [[int(), int()], *_] if all(len(as_pieces(piece)) == 1 for piece in value):
+        case [start, end] if is_offset(start) and is_offset(end):
+            return [(int(float(start)), int(float(end)))]
+        case [[_, _], *_] if all(len(as_pieces(piece)) == 1 for piece in value):
             return sorted(as_pieces(piece)[0] for piece in value)
         case str() if found := _RANGE.fullmatch(value):
             return [(int(found[1]), int(found[2]))]
@@ -224,9 +224,10 @@ def _found_by_quote(
 def _numbers(value: Any) -> list[int]:
     if pieces := as_pieces(value):
         return [edge for piece in pieces for edge in piece]
-    values = value.values() if isinstance(value, dict) else value
-    values = values if isinstance(value, list | tuple | dict) else [value]
-    return [number for number in values if type(number) is int]
+    if isinstance(value, dict):
+        value = list(value.values())
+    values = value if isinstance(value, list | tuple) else [value]
+    return [int(float(number)) for number in values if is_offset(number)]
 
 
 def _read_mapping(item: Mapping[Any, Any], text: str, place: Place) -> Iterator[Item]:

@@ -16,6 +16,7 @@ from nersmith.formats.schemas.boxes import read_box
 from nersmith.formats.schemas.tags import PREFIXED, TagScheme
 from nersmith.runtime.token_rules import UNSPACED_SCRIPTS, any_of
 
+BY_CHARACTER = regex.compile(any_of(*UNSPACED_SCRIPTS, "Hangul"))  # scripts that are tagged so
 _UNSPACED_LETTER = regex.compile(any_of(*UNSPACED_SCRIPTS))
 _UNSPACED = regex.compile(rf"{any_of(*UNSPACED_SCRIPTS)}|[\u3001-\u303f\u30fb\u30fc\uff01-\uff65]")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z-]+)?:(?=.)|simple:(?=.)")

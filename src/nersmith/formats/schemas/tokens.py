@@ -11,7 +11,7 @@ from nersmith.formats.fields import as_list, as_mappings, expect, first
 from nersmith.formats.options import ReadOptions
 from nersmith.formats.schemas import keys
 from nersmith.formats.schemas.entries import LISTED, Entry, UnknownShape
-from nersmith.formats.schemas.sentences import Sentence, to_records
+from nersmith.formats.schemas.sentences import BY_CHARACTER, Sentence, to_records
 from nersmith.formats.schemas.tags import UNKNOWN, split_tags
 
 _TEXTS = (*keys.TEXT, *keys.WORDS)
@@ -34,9 +34,9 @@ def tags_under(entry: Entry, key: str) -> list[str]:
 
 
 def words_for(text: str, tags: int) -> list[str]:
-    """A sentence's words, or its characters if it has a tag for each of those."""
+    """A sentence's words, or in a script without spaces its characters, if each has a tag."""
     words = text.split("\2") if "\2" in text else text.split()
-    if len(words) == tags:
+    if len(words) == tags or not (text.isalnum() or BY_CHARACTER.search(text)):
         return words
     return next((list(one) for one in (text, "".join(words)) if len(one) == tags), words)
 

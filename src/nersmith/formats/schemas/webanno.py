@@ -15,6 +15,7 @@ from nersmith.formats.schemas.tag_columns import choose_between
 HEADER = re.compile(r'"?#FORMAT=WebAnno TSV 3')
 _LAYER = re.compile(r"#T_(SP|CH|RL)=([^|]*)\|?(.*)")
 _TOKEN = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")
+_FIRST_TOKEN = re.compile(r"\d+-1\t")
 _ESCAPE = re.compile(r"\\([\\\[\]|_;*tnr]|->)")
 _STACKED = re.compile(r"(?:[^\\|]|\\.?)+")
 _NUMBERED = re.compile(r"(?<!\\)\[(\d+)\]$")
@@ -115,8 +116,9 @@ def _span_columns(lines: list[str], file: str, notes: Notes) -> tuple[list[_Colu
 
 def _sentences(lines: list[str], file: str, width: int) -> Iterator[_Sentence]:
     sentence = None
-    for number, line in enumerate([*lines, ""], 1):
-        if sentence and sentence.rows and (not line.strip() or line.startswith("#Text=")):
+    for number, line in enumerate([*lines, "#Text="], 1):
+        is_next = line.startswith("#Text=") or _FIRST_TOKEN.match(line)
+        if sentence and sentence.rows and is_next:
             yield sentence
             sentence = None
         if line.startswith("#Text="):
