@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nersmith.data.notes import Notes
-from nersmith.data.records import Place, Record
+from nersmith.data.records import Place
 from nersmith.errors import NersmithError
 from nersmith.formats.containers import delimited, excel
 from nersmith.formats.containers.files import Source, decode, stream_lines
@@ -16,7 +16,6 @@ from nersmith.formats.containers.frames import from_parquet
 from nersmith.formats.containers.json_values import json_lines, parse_json
 from nersmith.formats.detect import Kind, detect
 from nersmith.formats.limits import LONGEST_TEXT
-from nersmith.formats.reading import read_records, read_source
 from nersmith.formats.schemas.wrappers import unwrap
 from nersmith.formats.sources import is_collection, open_sources
 from nersmith.formats.tables import TITLE_ROWS
@@ -57,11 +56,17 @@ def from_path(path: Path, options: TextOptions, notes: Notes) -> Iterator[Text]:
                 yield Text("", Place(source.name), {"id": source.member}, problem=error)
 
 
-def from_annotations(data: Path | Any, options: TextOptions, notes: Notes) -> Iterator[Text]:
-    return _texts_of(read_records(data, replace(options.reading, needs_labels=False), notes))
+def from_annotations(
+    data: Path | Any, options: TextOptions, notes: Notes, content: bytes | None = None
+) -> Iterator[Text]:
+    """With `content`, the data is a source that has been opened already."""
+    from nersmith.formats import reading  # which plain texts do not wait for
 
-
-def _texts_of(records: list[Record]) -> Iterator[Text]:
+    wanted = replace(options.reading, needs_labels=False)
+    if isinstance(data, Source) and content is not None:
+        records = reading.read_source(data, content, wanted, notes)
+    else:
+        records = reading.read_records(data, wanted, notes)
     return (Text(one.text, one.place, one.fields, one.boxes) for one in records)
 
 
@@ -71,8 +76,7 @@ def _from_file(source: Source, options: TextOptions, notes: Notes) -> Iterator[T
     with source.open() as stream:
         kind = detect(source, stream.peek(), encoding)
         if kind in _ANNOTATED:
-            reading = replace(options.reading, needs_labels=False)
-            yield from _texts_of(read_source(source, source.read_whole(stream), reading, notes))
+            yield from from_annotations(source, options, notes, source.read_whole(stream))
         elif kind is Kind.PARQUET:
             yield from _from_parquet(source, stream, options)
         elif kind is Kind.EXCEL:

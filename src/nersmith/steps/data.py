@@ -10,7 +10,6 @@ from nersmith.data.notes import Notes
 from nersmith.data.policy import Policy, check_account
 from nersmith.errors import NersmithError, NoAnnotations
 from nersmith.files import discard
-from nersmith.formats.loading import Loader
 from nersmith.formats.options import FORMATS, OFFSETS, READING_OPTIONS, ReadOptions
 from nersmith.formats.term_lists import Term, read_terms
 from nersmith.formats.texts import Text, TextOptions, read_texts
@@ -32,6 +31,8 @@ class Reader:
         self, inputs: Mapping[str, Sequence[Data]], account_file: Path | None
     ) -> dict[str, list[Document]]:
         """Read each list of inputs as one corpus. `account_file` is written even if that fails."""
+        from nersmith.formats.loading import Loader  # which tagging plain texts does not wait for
+
         loader = Loader(self.options.reading, self.policy)
         loaded = dict(zip(inputs, loader.load_parts(inputs.values()), strict=True))
         loader.check_label_options()
