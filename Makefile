@@ -17,6 +17,7 @@ test: $(VENV)/installed
 $(VENV)/installed: requirements.txt pyproject.toml $(VENV)/python-$(VERSION)
 	$(RUN) -m pip install --quiet --requirement requirements.txt
 	$(RUN) -m pip install --quiet --no-deps --no-build-isolation --editable .
+	rm -rf nersmith.egg-info  # left by an earlier build, it would hide the installed entry points
 	touch $@
 
 # An environment of the right version is kept, since it may hold a CPU-only torch.

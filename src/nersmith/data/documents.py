@@ -12,7 +12,7 @@ from nersmith.runtime.predictions import Page
 if TYPE_CHECKING:
     import numpy as np
 
-    from nersmith.data.records import Place
+    from nersmith.data.places import Place
 
 _SPACE = re.compile(r"\s+")
 
