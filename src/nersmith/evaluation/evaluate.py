@@ -105,9 +105,15 @@ def evaluate(
         metrics["rules"] = runs.rules(parts["model"])
     if runs.has_thresholds and basis.is_accuracy:
         table, exposures = runs.leaks(results)
-        own = [part.settings.recall or table for part in tagger.recognizers.values()]
-        threshold = min(one.choose(DEFAULT_RECALL).threshold for one in own)
-        metrics["redaction"] = {"threshold": threshold, "curve": list(leak_curve(table))}
+        # With several recognisers there is no one threshold, so this data chooses it.
+        own = [part.settings.recall for part in tagger.recognizers.values()]
+        stored = own[0] if len(own) == 1 else None
+        threshold = (stored or table).choose(DEFAULT_RECALL).threshold
+        metrics["redaction"] = {
+            "threshold": threshold,
+            "is_stored": bool(stored),
+            "curve": list(leak_curve(table)),
+        }
         evaluation.leaks = [one for one in exposures if one.level < np.float32(threshold)]
     if seen and basis.is_accuracy:
         metrics["recall_by_novelty"] = _recall_by_novelty(results, seen.entities)

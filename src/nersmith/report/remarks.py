@@ -97,11 +97,12 @@ def remarks(metrics: dict[str, Any]) -> Iterator[str]:
     called, partial = score_name(metrics["basis"]), percent(metrics["partial"]["f"])
     yield f"{called} is {partial} if partial matches count."
     if redaction := metrics.get("redaction"):
+        when = "By default" if redaction["is_stored"] else "With this data as its --dev,"
         point = next(
             one for one in redaction["curve"] if one["threshold"] == redaction["threshold"]
         )
         yield (
-            f"By default `redact` would hide {100 * point['hidden']:.2f}% of the entities wholly, "
+            f"{when} `redact` would hide {100 * point['hidden']:.2f}% of the entities wholly, "
             f"all of them in {percent(point['clean_notes'])}% of the texts, and "
             f"{100 * point['other_text']:.2f}% of the other text."
         )

@@ -71,7 +71,7 @@ def rule_rows(rules: list[dict[str, Any]], basis: str) -> Rows:
 
 
 def redaction_rows(redaction: dict[str, Any]) -> Rows:
-    """Some thresholds, and the one that `redact` takes by default."""
+    """Some thresholds, and the one that `redact` takes."""
     header = [
         "Threshold",
         "Identifiers wholly hidden",
@@ -82,7 +82,7 @@ def redaction_rows(redaction: dict[str, Any]) -> Rows:
     return [header] + [
         [
             f"{point['threshold']:g}"
-            + " (default)" * (point["threshold"] == redaction["threshold"]),
+            + " (chosen)" * (point["threshold"] == redaction["threshold"]),
             f"{100 * point['hidden']:.2f}",
             _interval(point["interval"]),
             percent(point["clean_notes"]),

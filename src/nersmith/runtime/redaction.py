@@ -125,14 +125,13 @@ class Redactor:
         tables = [table] if table else [part.settings.recall for part in ours]
         if not tables or None in tables:
             raise TaggingError(NO_TABLE)
-        # Of several recognisers, each gets the lowest threshold, and the worst figure is told.
         choices = [one.choose(recall) for one in tables if one]
-        self.choice: Choice = min(choices, key=lambda one: one.interval[0])
-        self._threshold = min(one.threshold for one in choices)
+        self.choice: Choice = min(choices, key=lambda one: one.interval[0])  # the worst is told
+        self._thresholds = [one.threshold for one in choices] * (len(ours) if table else 1)
         self._tagger, self._mask, self._labels = tagger, mask, labels
 
     def __call__(self, pages: Sequence[Page]) -> list[str]:
-        results = scan(self._tagger, pages, self._threshold, self._labels)
+        results = scan(self._tagger, pages, min(self._thresholds, default=1), self._labels)
         return [
             self._redacted(page.text, *found) for page, found in zip(pages, results, strict=True)
         ]
@@ -146,8 +145,9 @@ class Redactor:
         spans = [
             (start, -end, False, label) for start, end, label in with_recurrences(text, wanted)
         ]
-        for starts, ends, _, labels in doubts:
-            words = zip(starts.tolist(), ends.tolist(), labels.tolist(), strict=True)
+        for (starts, ends, chances, labels), least in zip(doubts, self._thresholds, strict=True):
+            kept = chances >= least
+            words = zip(*(column[kept].tolist() for column in (starts, ends, labels)), strict=True)
             spans += [(start, -end, True, label) for start, end, label in words]
         hidden: list[list] = []  # start, end, label, and whether it is only doubted
         for start, minus_end, is_doubt, label in sorted(spans):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 from thinc import util
@@ -41,3 +42,12 @@ def on_cpu(gpu_id: int) -> Iterator[None]:
         yield
     finally:
         select_device(gpu_id)
+
+
+@cache
+def fast_precision(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type that the hardware computes in, if any."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+    is_native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.bfloat16 if is_native else None

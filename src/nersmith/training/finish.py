@@ -25,6 +25,7 @@ from nersmith.training.device import on_cpu
 from nersmith.training.failures import require_learning
 from nersmith.training.folds import FOLDS, CrossValidation, Track, cross_validate, is_small
 from nersmith.training.recipe import Recipe
+from nersmith.training.rehearsal import keep_mentions
 from nersmith.training.tuning import MOST_GROUPS, held_out, tuned
 
 _LIBRARIES = ("nersmith", "spacy", "thinc", "torch", "onnxruntime", "numpy")
@@ -105,6 +106,7 @@ def finish(
         seen.out_of_fold = dict(
             zip((exact_print(d.text) for d in dev), folds.predictions, strict=True)
         )
+    keep_mentions(nlp, train)
     with replacing(target) as draft:
         nlp.to_disk(draft)
         seen.write(draft)

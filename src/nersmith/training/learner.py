@@ -11,7 +11,7 @@ from thinc.api import Optimizer
 from torch import Tensor, nn
 
 from nersmith.runtime.recognizer import Exported
-from nersmith.runtime.tags import tag_count
+from nersmith.runtime.tags import FORBIDDEN, tag_count
 from nersmith.runtime.words import Batch
 from nersmith.training.loss import loss_and_gradient
 from nersmith.training.optimizer import Stepper
@@ -113,6 +113,7 @@ def tag_loss(
     is_wrong = ~allowed[laid_out(target.tag_sets)]
     doubt = is_wrong * laid_out(target.weights, 1)[:, :, None]
     handicap = margin * is_wrong[:, :, :1] * doubt
+    handicap[laid_out(target.words.is_boundary[:, None].repeat(layers, 1), True), 1:] = FORBIDDEN
     taught = None if target.taught is None else laid_out(target.taught)
     loss, gradient = loss_and_gradient(scores.detach().cpu().numpy() + handicap, 1 - doubt, taught)
     slope = torch.from_numpy(gradient).to(scores.device)

@@ -5,7 +5,7 @@ import numpy as np
 from nersmith.runtime.crf import forward_backward, potentials_of
 
 _TINY = 1e-200
-_TEACHERS_SHARE = float(__import__("os").environ.get("TS", 0.5))
+_TEACHERS_SHARE = 0.5  # the rest goes to the entities that it decoded
 
 
 def loss_and_gradient(

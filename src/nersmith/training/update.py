@@ -23,6 +23,7 @@ from nersmith.runtime.terms import TermMatcher
 from nersmith.training.additions import Addition
 from nersmith.training.component import TrainableRecognizer
 from nersmith.training.recipe import CONFIGS, Recipe
+from nersmith.training.rehearsal import kept_mentions, rehearsed
 from nersmith.training.teaching import leaving_open
 
 _NOT_A_WHEEL = (
@@ -42,7 +43,7 @@ class Base(Addition):
             raise NersmithError(_NOT_A_WHEEL.format(model))
         self.seen = Seen.read(self._nlp.path)
         self._annotated: set[str] = set()
-        self._others: list[str] = []  # labels that the new network inherits, and the data lacks
+        self._inherited: list[str] = []  # the labels of the network that the new one starts from
 
     def adapt(self, recipe: Recipe) -> Recipe:
         """The earlier model's language, tokenizer and kind of encoder."""
@@ -72,19 +73,24 @@ class Base(Addition):
         if not any(shared.values()):
             return recipe
         name = max(shared, key=shared.__getitem__)
-        self._others = sorted(set(self._ours[name].settings.labels) - self._annotated)
+        self._inherited = self._ours[name].settings.labels
         folder = self._nlp.path / name if self._nlp.path else name
         sections: dict[str, Any] = {
             "components.ner.model": self._nlp.config.interpolate()["components"][name]["model"],
             "initialize.components.ner": {"base": str(folder).replace("$", "$$")},
-            "components.ner.muted": self._others,
+            "components.ner.muted": sorted(set(self._inherited) - self._annotated),
         }
         rate = recipe.load()["training"]["optimizer"]["learn_rate"]
         recipe = recipe.changed({"training.optimizer.learn_rate": rate / 2})
         return replace(recipe, sections={**recipe.sections, **sections})
 
     def for_training(self, documents: Sequence[Document]) -> Sequence[Document]:
-        return documents if documents[0].weak else leaving_open(documents, self._others)
+        if documents[0].weak:
+            return documents
+        if not self._annotated <= self.tagger.labels:
+            mentions = kept_mentions(self._nlp, self.seen)
+            documents = [*documents, *rehearsed(documents, mentions, self._inherited)]
+        return leaving_open(documents, set(self._inherited) - self._annotated)
 
     def add_to(self, nlp: Language, train: Sequence[Document], dev: Sequence[Document]) -> Language:
         """A copy of the earlier pipeline, with the new recogniser in it."""

@@ -128,9 +128,10 @@ class BiLSTMLearner(Learner):
         """
         network, words = self.network, max(1, sum(map(len, targets)))
         if weak:
-            network.noise_scale, network.hashed_dropouts = 2.0, 2.5
+            network.noise_scale, network.hashed_dropouts = 2.0, 4.8
         else:
             network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
+            network.hashed_dropouts = max(1.0, network.noise_scale)
             self.entity_bias = -network.architecture.margin
         if self.frozen and is_new:
             step = 1 + words // _WORDS_TO_STANDARDISE

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from nersmith.errors import NersmithError
 from nersmith.runtime.boxes import FEATURES
 from nersmith.runtime.word_vectors import NORM_EPSILON
+from nersmith.training.device import fast_precision
 from nersmith.training.hub import DEFAULT
 
 
@@ -140,13 +141,26 @@ class Network(nn.Module):
             vectors = vectors + self.layout(batch.box_features)
         if self.frozen is not None and batch.states is not None:
             assert isinstance(settings, FrozenArchitecture)
-            states = ((batch.states - self.state_mean) / self.state_spread).expand(
-                copies, -1, -1, -1
+            projected = self._projected(
+                batch.states, copies, self.training * settings.state_dropout
             )
-            projected = self.frozen(_dropout(states, self.training * settings.state_dropout)).tanh()
-            vectors = torch.cat([vectors, projected * batch.states.any(dim=2, keepdim=True)], dim=3)
+            # A boundary has no states, which shows in any few of its zeros.
+            vectors = torch.cat(
+                [vectors, projected * batch.states[:, :, :8].any(dim=2, keepdim=True)], dim=3
+            )
         states, _ = self.lstm(_dropout(vectors.flatten(0, 1), dropout))
         return self.output(_dropout(states, dropout))
+
+    def _projected(self, states: Tensor, copies: int, dropout: float) -> Tensor:
+        """Half the work of a step, and four times as fast in 16 bits where the CPU has them."""
+        assert self.frozen is not None
+        is_quick = self.training and fast_precision(states.device) == torch.bfloat16
+        kind = torch.bfloat16 if is_quick else torch.float32
+        states = ((states - self.state_mean) / self.state_spread).to(kind)
+        dropped = _dropout(states.expand(copies, -1, -1, -1), dropout)
+        return (
+            nn.functional.linear(dropped, self.frozen.weight.to(kind)) + self.frozen.bias
+        ).tanh()
 
 
 def _blank_some(vectors: Tensor, rate: float) -> Tensor:
@@ -161,4 +175,4 @@ def _dropout(values: Tensor, rate: float) -> Tensor:
 def _random_bytes(like: Tensor) -> Tensor:
     """From 0 to 255. Drawing them eight at a time is far faster than torch's dropout and noise."""
     drawn = like.new_empty(like.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
-    return drawn.view(torch.uint8)[: like.numel()].view(like.shape).float()
+    return drawn.view(torch.uint8)[: like.numel()].view(like.shape).to(like.dtype)

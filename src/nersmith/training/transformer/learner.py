@@ -35,6 +35,7 @@ from nersmith.runtime.transformer import (
     Windower,
 )
 from nersmith.runtime.words import Batch
+from nersmith.training.device import fast_precision
 from nersmith.training.hub import download_failed, encoder_for, name_and_revision
 from nersmith.training.learner import Learner, tag_loss
 from nersmith.training.optimizer import Stepper
@@ -60,7 +61,7 @@ class TransformerLearner(Learner):
         self._files = self._windowing_files()
         self._windower = Windower(self._files[PIECES], self._files[WINDOWS])
         self.needs_boxes = self._windower.needs_boxes
-        self._precision = _fast_precision(self.device) if settings.mixed_precision else None
+        self._precision = fast_precision(self.device) if settings.mixed_precision else None
         self._scaler = torch.GradScaler(self.device.type, enabled=self._precision == torch.float16)
 
     @classmethod
@@ -207,11 +208,3 @@ class TransformerLearner(Learner):
                     (at, row[windows[at].firsts]) for at, row in zip(group, hidden, strict=True)
                 )
         return [states[at] for at in range(len(windows))]
-
-
-def _fast_precision(device: torch.device) -> torch.dtype | None:
-    """The 16-bit type that the hardware computes in, if any."""
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-    is_native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.bfloat16 if is_native else None
