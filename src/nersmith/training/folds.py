@@ -21,7 +21,7 @@ from nersmith.training.run import fit
 from nersmith.training.targets import labels_in
 from nersmith.training.tuning import MOST_GROUPS, HeldOut, held_out, tuned
 
-FOLDS = 4
+FOLDS = 3
 # Below either number a tenth is too little to tune on and too much to give up; unless the texts
 # are so long that several trainings would take long.
 FEW_TEXTS, FEW_ENTITIES, MOST_CHARACTERS = 100, 500, 400_000

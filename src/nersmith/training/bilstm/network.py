@@ -50,8 +50,8 @@ class FrozenArchitecture(Architecture):
     """The same network, which also reads a frozen encoder's states."""
 
     encoder: str = DEFAULT
-    layers: Sequence[int] = (4, 8)
-    encoder_window: int = 256
+    layers: Sequence[int] = (4, 9)
+    encoder_window: int = 512
     state_width: int = 128
     state_dropout: float = 0.4
 
