@@ -66,7 +66,7 @@ def annotate(doc: Doc, document: Document, *, nested: bool = False) -> Doc:
         "group": document.group,
         "lang": document.lang,
         "weak": document.weak,
-        "soft_labels": soft and (*soft[:2], soft.offsets.tobytes(), soft.probabilities.tobytes()),
+        "soft_labels": soft and (soft.labels, soft.offsets.tobytes(), soft.probabilities.tobytes()),
     }
     if attrs := {name: value for name, value in kept.items() if value}:
         set_extras(doc, format=FORMAT_VERSION, **attrs)
@@ -101,9 +101,8 @@ def to_document(doc: Doc) -> Document:
         weak=attrs.get("weak", False),
     )
     if soft := attrs.get("soft_labels"):
-        scores, labels, offsets, probabilities = soft
+        labels, offsets, probabilities = soft
         document.soft_labels = SoftLabels(
-            scores,
             labels,
             np.frombuffer(offsets, np.int32).reshape(-1, 2),
             np.frombuffer(probabilities, np.float16).reshape(-1, tag_count(len(labels))),

@@ -51,7 +51,6 @@ class Box(NamedTuple):
 class SoftLabels(NamedTuple):
     """What a teacher said of a text, beyond its entities."""
 
-    scores: list[float]  # of the entities, in their order
     labels: list[str]
     offsets: np.ndarray  # the teacher's words x (start, end)
     probabilities: np.ndarray  # those words x the BIOES tags of `labels`

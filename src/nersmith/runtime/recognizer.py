@@ -45,6 +45,13 @@ class Recognizer(Stage):
         if not 0 <= self.settings.threshold <= 1:
             raise TaggingError(f"The threshold is from 0 to 1, not {self.settings.threshold}.")
 
+    @staticmethod
+    def around(encoder: Any, settings: Settings) -> Recognizer:
+        """With any `Encoder`; or with None, to decode scores that have been computed already."""
+        recognizer = Recognizer()
+        recognizer._exported, recognizer.settings = encoder, settings
+        return recognizer
+
     @property
     def threshold(self) -> float:
         return self.settings.threshold

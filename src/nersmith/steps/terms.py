@@ -123,6 +123,10 @@ class TermsBesideAnnotations(_Terms):
     def _new_labels(self) -> list[str]:
         return sorted({label for entry in self._new for label in entry.labels})
 
+    def labelled(self, texts: list[str]) -> list[Document]:
+        """By the terms alone."""
+        return list(map(Labeller(self._entries, self._lang).label, texts))
+
     def for_training(self, documents: Sequence[Document]) -> Sequence[Document]:
         if not self._new:
             return documents

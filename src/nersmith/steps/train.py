@@ -17,6 +17,8 @@ from nersmith.model.folder import BEST, TEACHER, load_pipeline
 from nersmith.model.privacy import UNSAFE_BASE, may_leak
 from nersmith.model.seen import Seen
 from nersmith.model.sources import hash_sources
+from nersmith.runtime.frozen import FROZEN_GRAPH
+from nersmith.runtime.recognizer import Recognizer
 from nersmith.runtime.streaming import Tagger
 from nersmith.steps.annotate import read_glossary
 from nersmith.steps.data import Data, Reader
@@ -31,9 +33,10 @@ from nersmith.training.folds import is_small
 from nersmith.training.frozen.encoder import one_encoding
 from nersmith.training.recipe import FROZEN, Recipe
 from nersmith.training.run import fit
-from nersmith.training.teaching import label_texts, student_data
+from nersmith.training.teaching import choose_texts, label_texts, mean_of, student_data
 from nersmith.training.update import Base
 
+_WORDS_FOR_TERMS = 150_000
 _SAMPLE = 20  # training texts on which to show agreement, where there is no dev data
 
 
@@ -68,6 +71,7 @@ class Job:
         self._hashes = hash_sources(sources.inputs)
         self.additions: list[Addition] = []
         self._teacher: Path | None = None
+        self._beside: TermsBesideAnnotations | None = None
         base = None if sources.base is None else Base(sources.base)
         if base and may_leak(base.tagger):
             reader.reporter.warn([UNSAFE_BASE])
@@ -133,8 +137,9 @@ class Job:
         arguments = entries, lang, self._output, reader.reporter, sources.rules_first
         if not self._is_from_terms:
             self._sources = replace(sources, texts=[*sources.texts, *plain])
-            self.additions.append(beside := TermsBesideAnnotations(*arguments))
-            beside.fit_labels_to(self.train)
+            self._beside = TermsBesideAnnotations(*arguments)
+            self.additions.append(self._beside)
+            self._beside.fit_labels_to(self.train)
             return
         self.recipe.require_ours("words that are only probably outside")
         # An encoder's states of all the texts are held in memory.
@@ -159,7 +164,7 @@ class Job:
             teacher = self._train_teacher()
         self._teacher = teacher.path
         self.additions.append(Taught(teacher.path))
-        taught = label_texts(teacher, texts, reader.reporter.track)
+        taught = label_texts(self._with_terms(teacher, texts), texts, reader.reporter.track)
         if not any(item.entities for item in taught):
             raise NersmithError("The teacher finds no entity in the raw text. Check --texts.")
         seen = Seen.read(teacher.path) or Seen()
@@ -168,6 +173,24 @@ class Job:
         self.train, held = student_data(self.train, taught, hold_out=not unseen)
         self.dev = unseen or held
         reader.reporter.note("Teaching the model")
+
+    def _with_terms(self, teacher: Tagger, texts: list[str]) -> Tagger:
+        """An accurate teacher of ours is joined by one that learns from the terms' matches."""
+        first, *others = teacher.recognizers.values() or [None]
+        if not (self._beside and isinstance(first, Recognizer)) or others or teacher.makes_docs:
+            return teacher
+        if FROZEN_GRAPH not in Recognizer.to_files(first):
+            return teacher
+        # An encoder's states of all these texts are held in memory.
+        matched = self._beside.labelled(choose_texts(texts, _WORDS_FOR_TERMS, self._seed)[0])
+        if not any(item.entities for item in matched):
+            return teacher
+        self._reader.reporter.note(
+            "Training a second teacher, on the terms' matches in the raw text"
+        )
+        log = self._reader.reporter.log
+        second = fit(matched, (), self.recipe.for_teacher(), workplace=self._output, log=log)
+        return mean_of(first, Tagger.of(second).recognizers["ner"])
 
     def _train_teacher(self) -> Tagger:
         folder, reporter = self._output / TEACHER, self._reader.reporter

@@ -30,7 +30,7 @@ from nersmith.training.examples import is_carrier, unpacked
 from nersmith.training.hub import DEFAULT, tables_for
 from nersmith.training.learner import Learner
 from nersmith.training.refusals import as_config_error, refuse_idle_settings
-from nersmith.training.targets import TagSets, Target, joined, labels_in, make_targets
+from nersmith.training.targets import Source, TagSets, Target, joined, labels_in, make_targets
 from nersmith.training.transformer.settings import TransformerSettings
 from nersmith.training.word_edges import learn_splitter
 
@@ -186,8 +186,7 @@ class TrainableRecognizer(RecognizerComponent):
             self._augmenter.remember(target)
         self._texts.update(fingerprint(item.text) for item in documents)
         if is_first:
-            weak = 2 * sum(item.weak for item in documents) > len(documents)
-            self.learner.adapt_to(targets, weak=weak, is_new=is_new)
+            self.learner.adapt_to(targets, source=Source.of(documents), is_new=is_new)
             self.settings.entity_bias = self.settings.inner_bias = self.learner.entity_bias
             self._word_tables = None
         return targets

@@ -28,6 +28,8 @@ from nersmith.training.recipe import Recipe
 from nersmith.training.rehearsal import keep_mentions
 from nersmith.training.tuning import MOST_GROUPS, held_out, tuned
 
+# Tuning on a teacher's labels does no better than this, which is about what annotations choose.
+_USUAL_THRESHOLD = 0.35
 _LIBRARIES = ("nersmith", "spacy", "thinc", "torch", "onnxruntime", "numpy")
 
 
@@ -68,9 +70,11 @@ def finish(
         basis, dev = Basis.CROSS_VALIDATION, train
 
     with on_cpu(recipe.gpu_id):
-        for recognizer in ours if basis in (Basis.GOLD, Basis.TEACHER) else ():
+        for recognizer in ours if basis is Basis.GOLD else ():
             groups = list(islice(held_out(recognizer, dev), MOST_GROUPS))
             recognizer.settings = tuned(recognizer.settings, groups, recognizer.overrides)
+        for recognizer in ours if basis is Basis.TEACHER else ():
+            recognizer.settings.threshold = recognizer.overrides.get("threshold", _USUAL_THRESHOLD)
         nlp = assembled(additions, nlp, train, dev if basis is Basis.GOLD else ())
         tagger = Tagger.of(nlp)
         annotated = {entity.label for item in dev for entity in item.entities}

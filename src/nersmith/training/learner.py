@@ -15,7 +15,7 @@ from nersmith.runtime.tags import FORBIDDEN, tag_count
 from nersmith.runtime.words import Batch
 from nersmith.training.loss import loss_and_gradient
 from nersmith.training.optimizer import Stepper
-from nersmith.training.targets import Target, in_rows
+from nersmith.training.targets import Source, Target, in_rows
 
 _NEW_TAG_BIAS = -2.0  # most words are outside
 
@@ -61,8 +61,8 @@ class Learner(ABC):
     def remember(self, batch: Batch) -> None:  # noqa: B027
         """These texts will be tagged again, so keep what is costly and does not change."""
 
-    def adapt_to(self, targets: Sequence[Target], *, weak: bool, is_new: bool) -> None:  # noqa: B027
-        """To the size of the training corpus, and to whether a term list labelled it."""
+    def adapt_to(self, targets: Sequence[Target], *, source: Source, is_new: bool) -> None:  # noqa: B027
+        """To the size of the training corpus, and to what labelled most of it."""
 
     @torch.no_grad()
     def grow(self, old_layers: int, layers: int, labels: int) -> None:

@@ -1,7 +1,9 @@
 """What the loss knows of each word: the set of tags allowed, and a weight."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 
 import numpy as np
 
@@ -18,6 +20,21 @@ _ARRAYS = ("tag_sets", "weights", "box_features", "states", "taught")
 _FULL_STOPS, _UNSPACED_FULL_STOPS = frozenset(".!?"), frozenset("。！？")
 
 type Mention = tuple[int, int, str]  # first word, the word after the last, label
+
+
+class Source(Enum):
+    """What labelled a text."""
+
+    ANNOTATIONS, TERMS, TEACHER = range(3)
+
+    @staticmethod
+    def of(documents: Sequence[Document]) -> Source:
+        """That of most of the text."""
+        sizes: Counter[Source] = Counter()
+        for item in documents:
+            by_model = Source.TEACHER if item.soft_labels else Source.ANNOTATIONS
+            sizes[Source.TERMS if item.weak else by_model] += len(item.text)
+        return max(Source, key=sizes.__getitem__)
 
 
 @dataclass(slots=True)

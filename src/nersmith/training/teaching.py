@@ -10,16 +10,17 @@ from nersmith.data.split import draw
 from nersmith.evaluation.comparison import predict
 from nersmith.runtime.crf import tag_probabilities
 from nersmith.runtime.decoding import favoured
+from nersmith.runtime.names import factory_name
 from nersmith.runtime.predictions import Prediction, by_depth
 from nersmith.runtime.recognizer import Recognizer
 from nersmith.runtime.splitting import Splitter
 from nersmith.runtime.streaming import Tagger
-from nersmith.runtime.tags import tag_names
-from nersmith.runtime.words import in_groups
+from nersmith.runtime.tags import BEGIN, SINGLE, by_label, tag_names
+from nersmith.runtime.words import Batch, in_groups
 
 _CHARACTERS_AT_ONCE = 10_000  # a few seconds of an encoder's work, so that progress shows
 _ANNOTATED_SHARE = 0.1  # of what the student reads, at least
-_HELD_OUT_SHARE, _HELD_OUT_CHARACTERS = 0.1, 120_000
+_HELD_OUT_SHARE, _HELD_OUT_CHARACTERS = 0.05, 120_000
 _NO_WORDS = np.zeros((0, 2), np.int32), np.zeros((0, 1), np.float16)
 
 
@@ -70,13 +71,42 @@ def _taught(
     document: Document, found: list[Prediction], labels: list[str], *words: np.ndarray
 ) -> Document:
     outer, inner = by_depth(found)
-    scores = [1.0 if one.score is None else one.score for one in outer]
     return replace(
         document,
         entities=[Entity(*one[:3]) for one in outer],
         nested=sorted(Entity(*one[:3]) for one in inner),
-        soft_labels=SoftLabels(scores, labels, *words),
+        soft_labels=SoftLabels(labels, *words),
     )
+
+
+class _MeanOfTwo:
+    """Their mean gain over O, for each label that both know; for any other, the first one's."""
+
+    needs_boxes = False
+
+    def __init__(self, first: Recognizer, second: Recognizer) -> None:
+        self._first, self._second = first, second
+
+    def tag_scores(self, batch: Batch) -> np.ndarray:
+        scores, others = (part.encoder.tag_scores(batch) for part in (self._first, self._second))
+        others += scores[:, :1] - others[:, :1]
+        own = self._first.settings
+        by_label(others)[..., [BEGIN, SINGLE]] += (
+            self._second.settings.entity_bias - own.entity_bias
+        )
+        names = tag_names(own.labels)
+        for column, name in enumerate(tag_names(self._second.settings.labels)):
+            if name in names:
+                scores[:, names.index(name)] += (
+                    others[:, column] - scores[:, names.index(name)]
+                ) / 2
+        return scores
+
+
+def mean_of(first: Recognizer, second: Recognizer) -> Tagger:
+    """A teacher from annotations and one from terms make different mistakes."""
+    both = Recognizer.around(_MeanOfTwo(first, second), first.settings)
+    return Tagger({"ner": both}, {"ner": factory_name("")}, path=None, meta={})
 
 
 def student_data(

@@ -43,7 +43,7 @@ def held_out(recognizer: TrainableRecognizer, documents: Sequence[Document]) -> 
 
 @dataclass(frozen=True)
 class _Layer:
-    """One layer's spans in all groups: how far each is right, and how sure the model is of it."""
+    """One layer's spans in all groups: whether each is right, and how sure the model is of it."""
 
     decoded: list[Decoded]
     calibration: list[float]
@@ -103,7 +103,7 @@ class _Tuner:
         )
 
     def _outcomes(self, group: HeldOut, decoded: Decoded) -> np.ndarray:
-        """1 for a right span and 0 for a wrong one, or a teacher's score. NaN if unknown."""
+        """1 for a right span, 0 for a wrong one, and NaN where the annotation leaves it open."""
         labels, words = self._settings.labels, group.batch.words
         firsts, lasts, indices = decoded.spans.T
         spans = zip(
@@ -114,11 +114,8 @@ class _Tuner:
         for document, count in zip(group.documents, counts, strict=True):
             found = [Prediction(start, end, labels[at]) for start, end, at in islice(spans, count)]
             compared = compare(document, found, self._settings.muted)
-            values: dict[tuple, float] = dict.fromkeys(compared.gold, 1.0)
-            if document.soft_labels:
-                values |= zip(document.entities, document.soft_labels.scores, strict=True)
             scored = set(compared.predictions)
-            outcomes += [values.get(one[:3], 0) if one in scored else np.nan for one in found]
+            outcomes += [compared.is_right(one) if one in scored else np.nan for one in found]
         return np.array(outcomes, dtype=float)
 
 
@@ -141,13 +138,11 @@ def tuned(settings: Settings, groups: list[HeldOut], fixed: Collection[str]) -> 
                     break
                 if f1 > max(best_f1, first_f1 + enough):
                     best_f1, best = f1, trial
-    is_annotated = not any(item.soft_labels for group in groups for item in group.documents)
-    return replace(best, recall=measure_leaks(_scanned(best, groups))[0]) if is_annotated else best
+    return replace(best, recall=measure_leaks(_scanned(best, groups))[0])
 
 
 def _scanned(settings: Settings, groups: list[HeldOut]) -> Iterator[tuple]:
-    recognizer = Recognizer()
-    recognizer.settings = settings
+    recognizer = Recognizer.around(None, settings)
     for group in groups:
         found = recognizer.annotate_words(group.batch, group.scores, [[] for _ in group.documents])
         doubts = doubts_in(group.batch, group.scores, settings, THRESHOLDS[-1])

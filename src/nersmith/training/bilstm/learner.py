@@ -22,7 +22,7 @@ from nersmith.training.frozen.encoder import RememberingEncoder
 from nersmith.training.hub import encoder_for
 from nersmith.training.learner import Learner, tag_loss
 from nersmith.training.optimizer import Stepper
-from nersmith.training.targets import Target, in_rows
+from nersmith.training.targets import Source, Target, in_rows
 
 _TABLE = "table"
 _USUAL_WORDS = 64_000  # for which `table_noise` is meant
@@ -43,6 +43,7 @@ class BiLSTMLearner(Learner):
     ) -> None:
         super().__init__(architecture.threads)
         self.needs_boxes = with_boxes
+        self._margin = architecture.margin
         self.frozen = None
         if isinstance(architecture, FrozenArchitecture):
             self.frozen = RememberingEncoder(frozen_files, architecture.layers, self.device)
@@ -121,18 +122,20 @@ class BiLSTMLearner(Learner):
             assert self.frozen
             self.frozen.all_states(batch.words[rows])
 
-    def adapt_to(self, targets: Sequence[Target], *, weak: bool, is_new: bool) -> None:
+    def adapt_to(self, targets: Sequence[Target], *, source: Source, is_new: bool) -> None:
         """A small corpus needs more noise, and so does a term list, or it is learnt by heart.
 
-        The margin favours entities. That is undone, except for a term list, which misses many.
+        The margin favours entities. That is undone, except for a term list, which misses many. A
+        teacher's labels get none, since it would also insist on the teacher's mistakes.
         """
         network, words = self.network, max(1, sum(map(len, targets)))
-        if weak:
+        if source is Source.TERMS:
             network.noise_scale, network.hashed_dropouts = 2.0, 4.8
         else:
             network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
             network.hashed_dropouts = max(1.0, network.noise_scale)
-            self.entity_bias = -network.architecture.margin
+            self._margin *= source is Source.ANNOTATIONS
+            self.entity_bias = -self._margin
         if self.frozen and is_new:
             step = 1 + words // _WORDS_TO_STANDARDISE
             sample = [target.states[::step] for target in targets if target.states is not None]
@@ -149,7 +152,7 @@ class BiLSTMLearner(Learner):
             inputs = self._inputs(target.words, target.box_features, target.states, settings.window)
             scores = self.network(inputs, dropout, 2 if settings.consistency else 1)
             loss, objective = tag_loss(
-                scores, target, allowed, margin=settings.margin, consistency=settings.consistency
+                scores, target, allowed, margin=self._margin, consistency=settings.consistency
             )
             objective.backward()
         return loss
