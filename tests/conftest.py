@@ -195,6 +195,10 @@ def needed(thing, name):
     return thing
 
 
+def stock_pipeline():
+    return needed(next(ROOT.glob(".tools/en_core_web_sm/en_core_web_sm-*"), None), "en_core_web_sm")
+
+
 def program(name):
     return needed(shutil.which(name) or shutil.which(name, path=ROOT / ".tools/bin"), name)
 

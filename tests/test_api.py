@@ -1,5 +1,5 @@
 import pytest
-from conftest import found, python, sample_rows
+from conftest import found, python, sample_rows, succeed
 from pandas import DataFrame
 
 import nersmith
@@ -72,3 +72,41 @@ def test_ner_model_refuses_by_name(tmp_path):
         nersmith.NERModel(args={"max_seq_length": 128})
     with pytest.raises(nersmith.NersmithError, match="SIGN, which `labels` lacks"):
         nersmith.NERModel(labels=["O", "B-DRUG"]).train_model(words_frame(), tmp_path)
+
+
+def test_errors_name_python_arguments():
+    data = [("Short", {"entities": [(0, 50, "A")]})]
+    with pytest.raises(nersmith.NersmithError, match="with max_set_aside=100"):
+        nersmith.read(data)
+    with pytest.raises(nersmith.NersmithError, match=r"^rules_first=True goes with terms="):
+        nersmith.train(data, "unused", rules_first=True)
+
+
+def test_a_frames_index_comes_back(trained):
+    frame = DataFrame({"text": ["She takes metformin."] * 200}).iloc[[5, 13, 117]]
+    assert list(nersmith.predict(trained, frame).id) == [5, 13, 117]
+
+
+def test_the_language_that_was_named_last_holds(small, few, tmp_path):
+    docs = nersmith.read(small, lang="de")
+    assert (
+        nersmith.train(docs, tmp_path, dev=few, overrides=QUICK | {"training.max_steps": 60}).lang
+        == "de"
+    )
+    succeed("convert", small, "--lang", "de", "--output", tmp_path / "de.spacy")
+    for lang, options in (("de", ()), ("en", ("--lang", "en"))):
+        succeed("convert", tmp_path / "de.spacy", "--output", tmp_path / "x.spacy", *options)
+        assert nersmith.read(tmp_path / "x.spacy")[0].lang_ == lang
+
+
+def test_ner_model_reads_unspaced_text_by_character_and_makes_every_pass(tmp_path):
+    sentences = [f"我{verb}{city}开会" for verb in "去在到" for city in ("北京", "成都", "上海")]
+    tags = ["O", "O", "B-LOC", "I-LOC", "O", "O"]
+    rows = [(n, *pair) for n, text in enumerate(sentences) for pair in zip(text, tags, strict=True)]
+    frame = DataFrame(rows, columns=["sentence_id", "words", "labels"])
+    model = nersmith.NERModel(args={"output_dir": tmp_path, "num_train_epochs": 200})
+    model.train_model(frame, eval_data=frame)
+    expected = [[{word: tag} for word, tag in zip(sentences[1], tags, strict=True)]]
+    assert model.predict([sentences[1]])[0] == expected
+    assert model.predict([list(sentences[1])], split_on_space=False)[0] == expected
+    assert model.nlp.config["training"]["max_steps"]["most"] > 10**9

@@ -32,6 +32,8 @@ _SIGNATURES = re.compile(
     re.DOTALL,
 )
 _SIGNATURE_BYTES = 100_000
+_EARLIER = "earlier"
+_in_use: set[Path] = set()  # scratch folders
 _inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
 
 
@@ -61,7 +63,7 @@ def replacing(target: Path) -> Iterator[Path]:
         yield draft
         _require_replaceable(target)
         if draft.is_dir():
-            _replace_folder(draft, target, scratch / "previous")
+            _replace_folder(draft, target, scratch / _EARLIER / target.name)
         else:
             _record(target, sha256(draft))
             draft.replace(target)
@@ -110,6 +112,12 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         yield folder
 
 
+def clear_scratch_folders() -> None:
+    """For a process that is about to end without unwinding."""
+    for folder in list(_in_use):
+        _clear(folder)
+
+
 def sha256(path: Path) -> str:
     """Of a file; for a folder, of its files and their names, less the hidden ones."""
     if path.is_dir():
@@ -123,14 +131,27 @@ def sha256(path: Path) -> str:
 @contextmanager
 def _holding(folder: Path) -> Iterator[Path]:
     """Delete the folder afterwards. The system lifts the lock however its holder ends."""
-    lock = folder.with_name(f"{folder.name}.lock")
-    with FileLock(lock, timeout=0):
+    with FileLock(_lock_of(folder), timeout=0):
+        _in_use.add(folder)
         try:
             yield folder
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
-            with suppress(OSError):
-                lock.unlink()
+            _clear(folder)
+
+
+def _lock_of(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.lock")
+
+
+def _clear(folder: Path) -> None:
+    """An earlier output that was moved here, and whose place was never filled, goes back."""
+    for earlier in folder.glob(f"{_EARLIER}/*"):
+        if not (folder.parent / earlier.name).exists():
+            earlier.rename(folder.parent / earlier.name)
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        _lock_of(folder).unlink()
+    _in_use.discard(folder)
 
 
 def _require_replaceable(target: Path) -> None:
@@ -177,7 +198,14 @@ def _files_of_ours(folder: Path) -> set[str] | None:
     with suppress(OSError, ValueError, LookupError, TypeError):
         meta = json.loads((folder / "meta.json").read_bytes())
         if "nersmith" in meta:  # a model of ours without its ledger
-            own = ("config.cfg", "meta.json", "tokenizer", "seen-texts.json", "evaluation.json")
+            own: tuple[str, ...] = (
+                "config.cfg",
+                "meta.json",
+                "tokenizer",
+                "seen-texts.json",
+                "evaluation.json",
+            )
+            own += ("sources.json",)
             parts = {*own, "vocab", LEDGER, *meta["components"]}
             return {name for name in _files_in(folder) if name.partition("/")[0] in parts}
     return None
@@ -202,12 +230,9 @@ def _replace_folder(draft: Path, target: Path, previous: Path) -> None:
             raise NersmithError(f"{target / name} would be replaced. Move it, and run this again.")
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
         (target / name).copy(draft / name, follow_symlinks=False, preserve_metadata=True)
+    previous.parent.mkdir()
     target.rename(previous)
-    try:
-        draft.rename(target)
-    except BaseException:
-        previous.rename(target)
-        raise
+    draft.rename(target)
 
 
 def _ledger(folder: Path) -> dict[str, str]:

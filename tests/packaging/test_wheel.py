@@ -58,6 +58,7 @@ def wheel(trained, tmp_path_factory):
 
 def test_wheels_run_together_in_an_empty_environment(wheel, trained, private, clean_python):
     assert wheel.name == "en_clinic-1.10-py3-none-any.whl"
+    assert "Requires-Python: >=3.14\n" in card(wheel)
     assert wheel.stat().st_size < 20e6
     install(clean_python, wheel, *(built for _, built in private.values()))
     said = python(
@@ -68,6 +69,12 @@ def test_wheels_run_together_in_an_empty_environment(wheel, trained, private, cl
     assert found == [[list(span) for span in spans(spacy.load(model)(NOTE))] for model in models]
     assert found[0]
     assert present == [False, False]
+    script = (
+        f"import en_clinic, json, sys; tagged = list(en_clinic.tag([{NOTE!r}, None]));"
+        "print(json.dumps([*tagged, 'spacy' in sys.modules]))"
+    )
+    tagged = json.loads(python("-I", "-c", script, executable=clean_python).said)
+    assert tagged == [json.loads(succeed("predict", trained, NOTE))["entities"], [], False]
 
 
 def test_a_wheel_loads_beside_nersmith(wheel, trained, tmp_path):
@@ -100,3 +107,14 @@ def test_a_bad_name_or_version_is_refused(trained, tmp_path, name, version):
     said = refuse("package", trained, "--output", tmp_path, "--name", name, "--version", version)
     assert "my_model" in said or "'one' is not a version" in said
     assert not list(tmp_path.iterdir())
+
+
+def test_other_weights_under_one_version_keep_the_earlier_wheel(private, trained, tmp_path):
+    options = ("--output", tmp_path, "--name", "m", "--version", "1.0.0")
+    assert "force-reinstall" not in succeed("package", trained, *options) + succeed(
+        "package", trained, *options
+    )
+    first = next(tmp_path.glob("*.whl")).read_bytes()
+    assert "pip install --force-reinstall" in succeed("package", private["fast"][0], *options)
+    assert [path.read_bytes() for path in tmp_path.glob("earlier/*/en_m-1.0.0-*.whl")] == [first]
+    assert next(tmp_path.glob("*.whl")).read_bytes() != first

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, brief_config, python, sample_rows, write_jsonl
+from conftest import ROOT, brief_config, python, sample_rows, succeed, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +60,57 @@ def test_the_other_workflows_end_in_a_wheel(project, brief, trained, name):
 
 def test_a_model_below_the_gate_is_not_packaged(project, brief):
     gate = (*brief, "--vars.min_f1", "0.99", "--vars.name", "weak")
+    easy = write_jsonl(
+        project / "easy.jsonl", [{"text": "Has diabetes.", "entities": [[4, 12, "CONDITION"]]}]
+    )
     for name in ("all", "package"):
         status, said = run(project, name, *gate, check=False)
         assert status != 0 and "below the 99" in said
+        succeed(
+            "evaluate",
+            project / "training/model-best",
+            easy,
+            "--output",
+            project / "easy",
+            "--min-f1",
+            "1",
+        )
     assert not list(project.glob("packages/en_weak*"))
+
+
+def test_a_small_corpus_is_gated_on_its_folds_and_edits_make_it_stale(project, brief):
+    data = write_jsonl(project / "assets/few.jsonl", sample_rows()[:60])
+    mine = (*brief, "--vars.data", "assets/few.jsonl", "--vars.name", "few", "--vars.min_f1", "0.2")
+    said = run(project, "all", *mine).said
+    assert "cross-validated: each of the 60" in said and list(project.glob("packages/en_few*"))
+    write_jsonl(data, sample_rows()[:61])
+    status, said = run(project, "package", *mine, check=False)
+    assert status != 0 and "assets/few.jsonl has changed" in said
+
+
+def test_raw_text_and_terms_join_the_main_workflow(project, brief, trained):
+    write_jsonl(project / "assets/few.jsonl", sample_rows()[:60])
+    raw = write_jsonl(
+        project / "assets/raw.jsonl", [{"text": row["text"]} for row in sample_rows()[:300]]
+    )
+    test = write_jsonl(project / "assets/test.jsonl", sample_rows()[780:])
+    variables = {
+        "data": "assets/few.jsonl",
+        "test": test,
+        "raw_texts": raw,
+        "teacher": trained,
+        "term_list": "assets/sample-terms.tsv",
+        "name": "taught",
+    }
+    mine = (
+        *brief,
+        *(word for name, value in variables.items() for word in (f"--vars.{name}", value)),
+    )
+    said = run(project, "all", *mine).said
+    assert "agreement with the teacher" in said and "Rules alone" in said
+    assert list(project.glob("packages/en_taught*"))
+    write_jsonl(raw, [{"text": "One text."}])
+    assert "at least two texts" in run(project, "all", *mine, check=False).said
 
 
 def test_a_wrong_checksum_stops_the_bc5cdr_workflow(project):

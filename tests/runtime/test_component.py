@@ -29,12 +29,11 @@ def test_the_textbook_loop(tmp_path):
     nlp.add_pipe("sentencizer")
     ner = nlp.add_pipe("nersmith_ner_v1", name="ner")
     ner.add_label("first name")
-    nlp.config["initialize"]["components"]["ner"] = {"word_table": None}
     examples = [Example.from_dict(nlp.make_doc(text), notes) for text, notes in data]
     history = []
     with nlp.select_pipes(enable="ner"):
         optimizer = nlp.initialize(lambda: examples)
-        for _ in range(60):
+        for _ in range(30):
             random.shuffle(examples)
             history.append({})
             for batch in minibatch(examples, 2):

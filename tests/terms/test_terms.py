@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import spacy
@@ -145,7 +146,8 @@ def test_without_gold_data_the_score_is_called_agreement(from_terms, tmp_path):
 
 def test_the_model_finds_more_than_the_list(from_terms, tmp_path, annotate):
     output, _ = from_terms
-    succeed("evaluate", output / "model-best", SAMPLE, "--drop", "DOSE", "--output", tmp_path)
+    model = shutil.copytree(output / "model-best", tmp_path / "copy")  # which keeps the scores
+    succeed("evaluate", model, SAMPLE, "--drop", "DOSE", "--output", tmp_path)
     parts = metrics_in(tmp_path)["parts"]
     assert parts["both"]["r"] > max(parts["rules"]["r"] + 0.02, parts["model"]["r"])
     suggested = {row["term"].lower() for row in read_csv(output / "suggested-terms.csv")}
@@ -158,7 +160,8 @@ def test_the_model_finds_more_than_the_list(from_terms, tmp_path, annotate):
 
 def test_the_ruler_travels_in_the_wheel(from_terms, tmp_path):
     folder = unpacked(from_terms[0] / "model-best", tmp_path, "listed")
-    assert "contains the term list" in (folder / "en_listed/README.md").read_text()
+    card = (folder / "en_listed/README.md").read_text()
+    assert "contains the term list" in card and "has not been measured" in card and "F1" not in card
     script = (
         "import spacy; nlp = spacy.load('en_listed', disable='ner');"
         "print([(e.text, e._.source, e._.score) for e in nlp('Known ACHALASIA.').ents])"
@@ -189,3 +192,73 @@ def test_a_term_that_the_annotations_contradict_is_left_out(tmp_path):
     assert found(spacy.load(tmp_path / "ruled/model-best")("Zorblax today")) == [
         ("Zorblax", "DRUG")
     ]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Me\u0301nie\u0300re's disease",
+        "Ménière’s  disease",
+        "non\u2011Hodgkin",
+        "\ufb01brosis",
+        "fibro\u00adsis",
+        "FIB\u200bROSIS",
+    ],
+)
+def test_a_term_matches_however_it_is_typed(annotate, written):
+    terms = {"C": ["Ménière's disease", "non-Hodgkin", "fibrosis"]}
+    assert annotate(f"Has {written}.", terms) == [(written, "C")]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ({"regex": "[0-9]{7}"}, ["1234567"]),
+        ({"pattern": "5 mg"}, ["5 mg"]),
+        ({"pattern": [{"LIKE_NUM": True}, {"LOWER": "mg"}]}, ["2.5 mg", "5 mg"]),
+        (
+            {"pattern": [{"TEXT": {"REGEX": "^[0-9.]+$"}, "OP": "+"}, {"LOWER": "mg", "OP": "!"}]},
+            ["123456789 :"],
+        ),
+        (
+            {"pattern": [{"IS_TITLE": True, "OP": "{2,3}"}, {"LOWER": "x", "OP": "?"}]},
+            ["Ada Mary Okafor"],
+        ),
+    ],
+)
+def test_patterns_over_characters_and_over_the_usual_tokens(annotate, tmp_path, pattern, expected):
+    terms = write_jsonl(tmp_path / "patterns.jsonl", [{"label": "X", **pattern}])
+    text = "MRN1234567, not 123456789 : Ada Mary Okafor had 2.5 mg, then 5 mg"
+    assert [words for words, _ in annotate(text, terms)] == expected
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        {"regex": "(a|aa)+$"},
+        {"pattern": [{"TEXT": {"REGEX": "^(a|aa)+$"}}]},
+        {"pattern": [*[{"OP": "*"}] * 9, {"LOWER": "never"}]},
+    ],
+)
+def test_a_pattern_cannot_hang_a_command(tmp_path, pattern):
+    (tmp_path / "texts.txt").write_text("a" * 80 + "b " + "word " * 300)
+    terms = write_jsonl(tmp_path / "patterns.jsonl", [{"label": "X", **pattern}])
+    said = refuse(
+        "annotate", tmp_path / "texts.txt", "--terms", terms, "--output", tmp_path / "x.spacy"
+    )
+    assert "Simplify it" in said or "No term occurs" in said
+
+
+def test_a_faulty_expression_is_named_with_its_line(tmp_path):
+    terms = write_jsonl(
+        tmp_path / "p.jsonl", [{"label": "X", "regex": "a"}, {"label": "X", "regex": "["}]
+    )
+    assert "line 2" in refuse("annotate", NOTES, "--terms", terms, "--output", tmp_path / "x.spacy")
+
+
+def test_pruned_suggestions_are_never_replaced(from_terms, tmp_path):
+    output = shutil.copytree(from_terms[0], tmp_path / "terms")
+    pruned = output / "suggested-terms.csv"
+    pruned.write_bytes(kept := b"".join(pruned.read_bytes().splitlines(keepends=True)[:4]))
+    said = succeed("train", NOTES, "--terms", TERMS, "--terms", pruned, "--output", output, *QUICK)
+    assert pruned.read_bytes() == kept and "suggested-terms-2.csv" in said

@@ -4,10 +4,10 @@ import json
 import os
 import zipfile
 
+import numpy as np
 import pytest
 import spacy
 import torch
-import transformers
 from conftest import (
     QUICK,
     ROOT,
@@ -22,9 +22,10 @@ from conftest import (
     write_jsonl,
 )
 from thinc.compat import has_cupy_gpu
-from tokenizers import BertWordPieceTokenizer
+from tiny_encoders import tiny_encoder
 
 import nersmith
+from nersmith.runtime.predictions import Page
 
 RECEIPTS = ROOT / "assets/sample-receipts.conll"
 WORDS = ["12", "34"]
@@ -32,20 +33,8 @@ LEFT, RIGHT = [100, 100, 160, 120], [800, 100, 860, 120]
 has_gpu = torch.cuda.is_available() and has_cupy_gpu
 
 
-def tiny_encoder(folder, kind, texts):
-    splitter = BertWordPieceTokenizer()
-    splitter.train_from_iterator(texts, 2_000, min_frequency=1, show_progress=False)
-    transformers.BertTokenizerFast(vocab=splitter.get_vocab()).save_pretrained(folder)
-    config = transformers.AutoConfig.for_model(
-        kind,
-        vocab_size=splitter.get_vocab_size(),
-        hidden_size=48,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=96,
-    )
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+def tiny_options(folder, kind, texts):
+    tiny_encoder(folder, kind, texts)
     return (
         "--paths.encoder",
         folder,
@@ -64,9 +53,11 @@ def tiny_encoder(folder, kind, texts):
 
 def recipe(config, folder):
     """The data and the options. For boxes, only its place says whether a number is a price."""
-    if config == "transformer":
+    if config == "accurate":
+        rows, options = sample_rows()[:60], ()
+    elif config == "transformer":
         rows = sample_rows()[:60]
-        options = tiny_encoder(folder / "encoder", "bert", [row["text"] for row in rows])
+        options = tiny_options(folder / "encoder", "bert", [row["text"] for row in rows])
     else:
         rows = [
             {
@@ -78,7 +69,7 @@ def recipe(config, folder):
             for side in [1 - 2 * (number % 3 == 0)]
         ]
         texts = [" ".join(row["tokens"]) for row in rows]
-        options = QUICK if config == "fast" else tiny_encoder(folder / "encoder", "layoutlm", texts)
+        options = QUICK if config == "fast" else tiny_options(folder / "encoder", "layoutlm", texts)
     data = write_jsonl(folder / "data.jsonl", rows)
     return data, (data, "--dev", data, "--config", config, "--output", folder, *options)
 
@@ -159,7 +150,14 @@ def test_a_transformer_learns_and_ships_without_torch(tmp_path):
     succeed("evaluate", tmp_path / "model-best", data, "--output", tmp_path / "scores")
     assert metrics_in(tmp_path / "scores")["ents_f"] > 0.6
     text = " ".join(row["text"] for row in sample_rows()[:60])
-    assert spacy.load(tmp_path / "model-best")(text).ents[-1].end_char > 0.9 * len(text)
+    nlp = spacy.load(tmp_path / "model-best")
+    assert nlp(text).ents[-1].end_char > 0.9 * len(text)
+    ner = nlp.get_pipe("ner")
+    batch = ner.split([Page(text), Page(""), Page("asthma\ngout")])
+    shipped, trained = ner.encoder.tag_scores(batch), ner.learner.tag_scores(batch)
+    assert np.abs(shipped - trained).mean() < 0.05 * np.abs(trained).mean()
+    script = "import spacy, sys; spacy.load(sys.argv[1])('a')"
+    python("-c", script, tmp_path / "model-best", env=os.environ | {"OMP_NUM_THREADS": ""})
     with zipfile.ZipFile(build(tmp_path / "model-best", tmp_path, "deep")) as wheel:
         files = {name: wheel.read(name) for name in wheel.namelist()}
     requirements = json.loads(files["en_deep/meta.json"])["requirements"]
@@ -181,7 +179,7 @@ def test_asking_for_an_absent_gpu_is_an_error(small, trained, tmp_path):
 
 
 @pytest.mark.skipif(not has_gpu, reason="needs a GPU and CuPy")
-@pytest.mark.parametrize("config", ["fast", "transformer", "layout"])
+@pytest.mark.parametrize("config", ["fast", "accurate", "transformer", "layout"])
 def test_a_model_trained_on_a_gpu_runs_there_and_on_a_cpu(tmp_path, config):
     data, arguments = recipe(config, tmp_path)
     python("-m", "nersmith", "train", *arguments, "--gpu-id", "0")

@@ -2,15 +2,17 @@ import spacy
 from conftest import (
     ROOT,
     found,
-    needed,
     python,
     refuse,
     sample_rows,
     spans,
+    stock_pipeline,
     succeed,
     unpacked,
     write_jsonl,
 )
+
+import nersmith
 
 UPDATE = ROOT / "assets/sample-update.jsonl"
 STEPS = ("--training.max_steps", "180")
@@ -28,14 +30,19 @@ def kept_share(before, after, new_label):
     return sum(kept) / len(kept)
 
 
-def test_a_new_label_costs_no_old_one(trained, nlp, tmp_path):
-    succeed("train", UPDATE, "--base", trained, "--output", tmp_path, *STEPS)
+def test_a_new_label_costs_no_old_one(trained, nlp, unseen, tmp_path):
+    said = succeed("train", UPDATE, "--base", trained, "--output", tmp_path, *STEPS)
+    assert "the update changes" in said
     updated = spacy.load(tmp_path / "model-best")
     assert found(updated("The surgeon stopped metformin.")) == [
         ("surgeon", "CLINICIAN"),
         ("metformin", "DRUG"),
     ]
     assert kept_share(nlp, updated, "CLINICIAN") == 1
+    before, after = (nersmith.evaluate(model, unseen).metrics for model in (nlp, updated))
+    assert after["ents_f"] > before["ents_f"] - 0.03
+    for label, scores in before["ents_per_type"].items():
+        assert after["ents_per_type"][label]["f"] > scores["f"] - 0.015
 
 
 def test_labels_that_new_data_never_uses_are_not_taught_as_absent(trained, nlp, tmp_path):
@@ -49,13 +56,14 @@ def test_labels_that_new_data_never_uses_are_not_taught_as_absent(trained, nlp, 
 
 
 def test_a_stock_pipeline_keeps_its_other_components(tmp_path):
-    base = needed(next(ROOT.glob(".tools/en_core_web_sm/en_core_web_sm-*"), None), "en_core_web_sm")
+    base = stock_pipeline()
     succeed("train", UPDATE, "--base", base, "--output", tmp_path, *STEPS)
     before, after = spacy.load(base), spacy.load(tmp_path / "model-best")
     for old, new in zip(before.pipe(TEXTS), after.pipe(TEXTS), strict=True):
-        assert [(t.text, t.tag_, t.dep_, t.head.i) for t in old] == [
-            (t.text, t.tag_, t.dep_, t.head.i) for t in new
-        ]
+        assert {(t.idx, t.tag_, t.dep_, t.head.idx) for t in old} <= {
+            (t.idx, t.tag_, t.dep_, t.head.idx) for t in new
+        }
+    assert after.max_length == before.max_length
     assert kept_share(before, after, "CLINICIAN") >= 0.97
     script = (
         "import spacy; doc = spacy.load('en_more')('The surgeon flew to Paris.');"

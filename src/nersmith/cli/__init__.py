@@ -96,15 +96,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         path = error.filename2 or error.filename
         fail(f"{path}: {error.strerror}. Check the path and the disk." if path else str(error))
-    except KeyboardInterrupt:
-        fail("Interrupted.", status=130)
 
 
 def launch(*command: str) -> None:
     """Run the process's arguments as a command, after `command` if one is given."""
     gc.set_threshold(100_000)  # or importing spaCy, and reading a corpus, spend a fifth collecting
-    # Otherwise it would end the process at once, and leave scratch folders and helpers behind.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    # After `_stop`, the tracker of the helpers would warn of the semaphores that it then removes.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     status = 1
 
     @atexit.register  # first, so that it runs after the libraries' own clean-up
@@ -119,3 +119,21 @@ def launch(*command: str) -> None:
         status = 0
     except SystemExit as stop:
         status = int(stop.code or 0)
+
+
+def _stop(number: int, _: object) -> None:
+    """Leave no helper and no copy of the user's text, and end at once.
+
+    An exception would have to pass through libraries, some of which crash if it comes mid-import.
+    """
+    import psutil
+
+    from nersmith.files import clear_scratch_folders
+
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "resource_tracker" not in " ".join(child.cmdline()):  # it ends when it has tidied up
+                child.kill()
+    clear_scratch_folders()
+    os.write(2, b"\nError: Interrupted.\n")
+    os._exit(128 + number)

@@ -28,6 +28,7 @@ from nersmith.steps.sources import Sources
 from nersmith.steps.teach import Taught, raw_texts, require_plain_text
 from nersmith.steps.terms import TermsAlone, TermsBesideAnnotations
 from nersmith.training.additions import Addition, for_training
+from nersmith.training.component import TrainableRecognizer
 from nersmith.training.finish import finish
 from nersmith.training.folds import is_small
 from nersmith.training.frozen.encoder import one_encoding
@@ -177,7 +178,11 @@ class Job:
     def _with_terms(self, teacher: Tagger, texts: list[str]) -> Tagger:
         """An accurate teacher of ours is joined by one that learns from the terms' matches."""
         first, *others = teacher.recognizers.values() or [None]
-        if not (self._beside and isinstance(first, Recognizer)) or others or teacher.makes_docs:
+        if (
+            not (self._beside and isinstance(first, TrainableRecognizer))
+            or others
+            or teacher.makes_docs
+        ):
             return teacher
         if FROZEN_GRAPH not in Recognizer.to_files(first):
             return teacher
@@ -190,6 +195,7 @@ class Job:
         )
         log = self._reader.reporter.log
         second = fit(matched, (), self.recipe.for_teacher(), workplace=self._output, log=log)
+        first.share_states()
         return mean_of(first, Tagger.of(second).recognizers["ner"])
 
     def _train_teacher(self) -> Tagger:

@@ -87,6 +87,10 @@ class TrainableRecognizer(RecognizerComponent):
     def export(self) -> None:
         self._exported = self._exported or self.learner.export()
 
+    def share_states(self) -> None:
+        """Have a loaded accurate model use the states that training has computed already."""
+        self._exported = self.learner.export()
+
     @property
     def learner(self) -> Learner:
         if self._learner is None:
