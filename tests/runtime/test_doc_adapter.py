@@ -10,6 +10,8 @@ from negspacy.negation import Negex  # noqa: F401 - which registers "negex"
 from spacy.matcher import Matcher
 from spacy.tokens import Doc, Span
 
+from nersmith.runtime import docs
+from nersmith.runtime.names import ruler_name
 from nersmith.runtime.streaming import Tagger
 
 NOTE = "She takes metformin for diabetes."
@@ -161,3 +163,27 @@ def test_items_of_a_list_stay_apart_and_wrapped_entities_whole(nlp):
 def test_no_language_needs_another_package(lang, tokens):
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": "nersmith.Tokenizer.v2"}}})
     assert len(nlp("東京都")) == tokens
+
+
+def test_a_long_doc_is_cut_in_one_go_as_a_short_one_is(nlp, monkeypatch):
+    def tagged():
+        doc = nlp.make_doc(f"  {JOINED}\n\n{JOINED} ")
+        doc.user_data["mine"], doc.cats, doc.spans["own"] = 1, {"note": 1}, [doc[-5:-2]]
+        doc = nlp(doc)
+        tokens = [(token.text_with_ws, token.norm_) for token in doc]
+        return tokens, scored(doc), doc.user_data["mine"], doc.cats, doc.spans["own"][0].text
+
+    expected = tagged()
+    monkeypatch.setattr(docs, "_MOST_TOKENS_TO_RETOKENIZE", 0)
+    monkeypatch.setattr(docs, "_split_token", None)
+    assert tagged() == expected
+
+
+def test_a_rules_id_does_not_erase_the_models_score(trained):
+    nlp = spacy.load(trained)
+    expected = scored(nlp(NOTE))
+    ruler = nlp.add_pipe(ruler_name("nersmith"))
+    ruler.add_patterns([{"label": "DRUG", "pattern": "metformin", "id": "rx1"}])
+    doc = nlp(NOTE)
+    assert scored(doc) == expected and doc.ents[0].id_ == "rx1"
+    assert next(Tagger.of(nlp).tag([NOTE]))[0]["score"] == doc.ents[0]._.score

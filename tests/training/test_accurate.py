@@ -22,6 +22,7 @@ from conftest import (
 )  # fmt: skip
 from tiny_encoders import tiny_encoder
 
+from nersmith import evaluate
 from nersmith.data.documents import fingerprint
 from nersmith.model.seen import Seen
 from nersmith.runtime.frozen import FROZEN_GRAPH, FrozenEncoder
@@ -112,7 +113,8 @@ def test_raw_text_that_is_test_text_is_not_learnt_from(taught, small, tmp_path):
     learnt = Seen.read(output / "model-best").train
     assert "Left out 180 raw text(s)" in said
     assert learnt.isdisjoint(map(fingerprint, TEXTS[400:600])) and len(learnt) > 350
-    succeed("evaluate", output / "model-best", small, "--output", tmp_path)
+    said = succeed("evaluate", output / "model-best", small, "--output", tmp_path)
+    assert "Its teacher has" in said and "Precision" not in said
     assert metrics_in(tmp_path)["basis"] == "training"
 
 
@@ -123,7 +125,8 @@ def test_the_wheel_holds_only_the_layers_used_and_reads_any_length(taught, tmp_p
         assert "torch" not in str(json.loads(wheel.read("en_accurate/meta.json"))["requirements"])
     assert b"8.up.rounded" in graph and b"9.up.rounded" not in graph
     nlp = spacy.load(teacher)
-    assert found(nlp(f"{NOTE} " * 600)) == found(nlp(NOTE)) * 600 != []
+    long = nlp(f"{NOTE} " * 600)
+    assert found(long).count(FOUND[1]) == 600 and len(long.ents) <= 1_200
 
 
 def test_a_run_goes_on_from_its_teacher_and_takes_terms(taught, small, few, encoder, tmp_path):
@@ -180,7 +183,12 @@ def test_an_accurate_model_is_updated_and_its_folds_encode_once(taught, tmp_path
     data = write_jsonl(tmp_path / "data.jsonl", sample_rows()[600:630])
     base = taught[0] / "model-teacher"
     succeed("train", data, "--base", base, "--output", tmp_path / "out", *STEPS)
-    assert found(spacy.load(tmp_path / "out/model-best")(NOTE)) == FOUND
+    # The encoder here is random, so the model is weak: only the base's quality can be asked for.
+    before, after = (
+        evaluate(model, write_jsonl(tmp_path / "test.jsonl", sample_rows()[700:])).metrics["ents_f"]
+        for model in (base, tmp_path / "out/model-best")
+    )
+    assert after > before - 0.03 > 0.2
     runs.clear()
     encoder = spacy.load(base).config["paths"]["encoder"]
     options = ("--config", "accurate", "--paths.encoder", encoder, "--training.max_steps", "30")

@@ -110,5 +110,5 @@ def test_an_update_and_a_student_keep_nesting(nested, tmp_path):
     succeed("train", data, "--base", nested, "--output", tmp_path / "update", *steps)
     succeed("train", "--texts", raw, "--teacher", nested, "--output", tmp_path / "student", *steps)
     for name in ("update", "student"):
-        spans = spacy.load(tmp_path / name / "model-best")(TEXT).spans["sc"]
-        assert [(span.text, span.label_) for span in spans] == ALL
+        doc = spacy.load(tmp_path / name / "model-best")(TEXT)
+        assert [(span.text, span.label_) for span in doc.spans["sc"]] == ALL

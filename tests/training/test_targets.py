@@ -97,3 +97,15 @@ def test_the_inner_layer_learns_only_within_entities():
     (target,), tagged = targets_of(document, nested=True)
     assert [tag for _, tag in tagged(target, 1)] == ["O", "S-P", "O"]
     np.testing.assert_array_equal(target.weights[:, 1], [0, 1, 1])
+
+
+def test_a_swapped_date_may_come_in_another_form():
+    (target,), _ = targets_of(Document("on 22/02/2007", [Entity(3, 13, "DATE")]))
+    augmenter = Augmenter()
+    augmenter.remember(target)
+    random.seed(0)
+    dates = [
+        "".join(augmenter.vary(target, swap_rate=1, recase_rate=0)[1].words.strings)
+        for _ in range(300)
+    ]
+    assert "22-2-07" in dates and dates.count("22/02/2007") > 200

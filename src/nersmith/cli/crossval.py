@@ -10,7 +10,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="annotations in any supported format")
     add("--output", type=Path, required=True, metavar="DIR")
-    add("--folds", type=arguments.count(2), default=5, help="(default: 5)")
+    add(
+        "--folds",
+        type=arguments.count(2),
+        default=5,
+        help="how many parts the data is cut into (default: 5)",
+    )
     arguments.add_training_options(parser)
     reading.add_data_options(parser)
 

@@ -47,14 +47,15 @@ def run(options: argparse.Namespace) -> None:
         quotes=not options.no_text,
     ).metrics
     reporter = reader.reporter
-    reporter.table(tables.score_rows(metrics, metrics["basis"]))
-    for _, rows in tables.further_tables(metrics):
-        reporter.table(rows)
+    if "taught" not in metrics:  # a student's score on its teacher's annotations means nothing
+        reporter.table(tables.score_rows(metrics, metrics["basis"]))
+        for _, rows in tables.further_tables(metrics):
+            reporter.table(rows)
+        reporter.note("\n".join(remarks.remarks(metrics)))
     if options.gpu_id >= 0:
         reporter.note(
             "These scores are of the network before it is exported, so the card omits them."
         )
-    reporter.note("\n".join(remarks.remarks(metrics)))
     reporter.warn(remarks.cautions(metrics))
     console.good(f"Wrote {options.output / 'report.html'}, metrics.json and labels.csv")
     check_gate(metrics, options.min_f1)

@@ -13,10 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="a model on the Hugging Face hub; can be repeated (default: the config's)",
     )
-    parser.add_argument("--encoder", help="likewise (default: the config's)")
-    parser.add_argument(
-        "--config", help="fast (the default); accurate, which --texts needs too; ..."
-    )
+    parser.add_argument("--encoder", help="a model on the Hugging Face hub (default: the config's)")
+    parser.add_argument("--config", help="as for train (default: fast); for --texts, name accurate")
     parser.add_argument("--lang", default="en", help="a spaCy language code (default: en)")
 
 

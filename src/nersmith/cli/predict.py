@@ -1,6 +1,6 @@
 """Find the entities in any amount of text.
 
-A row that cannot be read goes to X.rejects.jsonl, and the exit status is then 3.
+A row that cannot be read goes to a .rejects.jsonl file beside X, and the exit status is then 3.
 """
 
 import argparse
@@ -25,7 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="or .csv, .parquet, .spacy or .html (default: print JSON Lines)")  # fmt: skip
     add("--keep", action="append", default=[], metavar="COLUMN",
         help="copy a column to the output, as ids are; can be repeated")  # fmt: skip
-    add("--processes", type=arguments.count(1), default=1, help="(default: 1)")
+    add(
+        "--processes",
+        type=arguments.count(1),
+        default=1,
+        help="how many to use on a large input (default: 1)",
+    )
     add("--least-sure", type=arguments.count(1), metavar="N",
         help="write only the N most doubtful texts, for doccano to import")  # fmt: skip
     add("--gpu-id", type=int, default=-1, help="the GPU to run on (default: none)")

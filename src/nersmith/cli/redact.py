@@ -33,7 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep-names", action="store_true", help="name the files as they were, not by number")
     add("--key", type=Path, metavar="KEY.csv", help="write where each number came from")
     add("--dev", type=Path, help="annotations to measure the recall on (default: as in training)")
-    add("--processes", type=arguments.count(1), default=1, help="(default: 1)")
+    add(
+        "--processes",
+        type=arguments.count(1),
+        default=1,
+        help="how many to use on a large input (default: 1)",
+    )
     reading.add_text_options(parser, alone=True)
 
 

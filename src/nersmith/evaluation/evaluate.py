@@ -91,6 +91,10 @@ def evaluate(
         ),
         "diagnosis": diagnose(tagger, results),
     }
+    teacher = made.teacher
+    if basis is Basis.TRAINING and made.basis is Basis.TEACHER and teacher and teacher.basis:
+        agreement = tagger.meta["performance"]["ents_f"]
+        metrics["taught"] = teacher.model_dump(mode="json") | {"agreement": agreement}
     if basis is Basis.CROSS_VALIDATION:  # the model itself knows these texts, so it is not run
         return evaluation
     if runs.has_thresholds:

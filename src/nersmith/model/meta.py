@@ -75,6 +75,7 @@ class BaseChange(BaseModel):
     texts: int
     entities: int
     changed: int
+    annotated: int = 0  # of those, how many stand where the new data has an entity
 
 
 class Provenance(BaseModel):

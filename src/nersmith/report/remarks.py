@@ -12,8 +12,8 @@ _NOT_ACCURACY = {
         "not its accuracy: a true entity that is not in the list counts as a mistake."
     ),
     Basis.TRAINING: (
-        "The model learnt from all of these texts, so these scores are only its agreement with its "
-        "training data, and not its accuracy. Score it on other texts."
+        "The model learnt from all of these texts, so a score on them is only agreement with "
+        "its training data, and not its accuracy. Score it on other texts."
     ),
     Basis.TEACHER: (
         "No annotated text is new to both the model and its teacher, so these scores are only how "
@@ -58,7 +58,8 @@ def about_training(made: Provenance) -> Iterator[str]:
     if change := made.base_change:
         yield (
             f"Of the {change.entities:,} entities that the base finds in {change.texts:,} of the "
-            f"new training texts, the update changes {change.changed:,}."
+            f"new training texts, the update changes {change.changed:,}: {change.annotated:,} where "
+            f"the new data has an entity, and {change.changed - change.annotated:,} elsewhere."
         )
 
 
@@ -74,6 +75,11 @@ def cautions(metrics: dict[str, Any]) -> Iterator[str]:
     basis = metrics["basis"]
     if basis in _NOT_ACCURACY:
         yield _NOT_ACCURACY[basis]
+    if taught := metrics.get("taught"):
+        yield (
+            f"Its teacher has {percent(taught['f1'])} {SHORT_BASES[taught['basis']]}, and their "
+            f"agreement on held-out raw text is {percent(taught['agreement'])}."
+        )
     if basis == Basis.DEV:
         yield "The model's settings were chosen on these texts, which flatters the scores."
     if metrics.get("diagnosis"):

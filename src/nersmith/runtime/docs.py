@@ -1,7 +1,7 @@
 """Between a spaCy Doc and what the stages work on: text, and spans of characters."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, IS_SPACE, LENGTH
@@ -16,6 +16,9 @@ from .words import Words
 ALL_SPANS = "sc"  # where spaCy's own tools look for spans that may overlap
 _BEGIN = 3
 _INHERITED = ("tag", "pos", "ent_type", "ent_kb_id", "ent_id")
+_MOST_TOKENS_TO_RETOKENIZE = 30_000
+_ANNOTATIONS = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START")
+_OF_THE_WHOLE_DOC = ("user_data", "user_hooks", "user_span_hooks", "user_token_hooks", "cats")
 
 
 def page(
@@ -86,6 +89,8 @@ def set_predictions(doc: Doc, predictions: list[Prediction], *, nested: bool = F
         [span for *_, span in outer if span.label],
         blocked=[span for *_, span in outer if not span.label],
     )
+    if listed := [list(one[:5]) for one in predictions if one.id and one.score is not None]:
+        set_extras(doc, findings=listed)
     present = doc.spans.get(ALL_SPANS, ())
     others = [span for span in present if not as_prediction(span).source]
     if nested or inner or len(others) < len(present):
@@ -100,9 +105,11 @@ def split_tokens(doc: Doc, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not inside.any():
         return starts, ends
     groups = {name: (group.attrs, list(map(_kept, group))) for name, group in doc.spans.items()}
-    cuts = sorted(set(zip(tokens[inside].tolist(), edges[inside].tolist(), strict=True)))
-    for at, same in reversed([(at, list(same)) for at, same in groupby(cuts, lambda cut: cut[0])]):
-        _split_token(doc, at, [edge for _, edge in same])
+    if len(doc) > _MOST_TOKENS_TO_RETOKENIZE and not any(map(doc.has_annotation, _ANNOTATIONS)):
+        _tokenize_anew(doc, np.union1d(starts, edges[inside]), np.union1d(ends, edges[inside]))
+    else:
+        for at in np.unique(tokens[inside])[::-1].tolist():
+            _split_token(doc, at, np.unique(edges[inside & (tokens == at)]).tolist())
     starts, ends = token_offsets(doc)
     for name, (attrs, kept) in groups.items():  # spaCy leaves their token indices as they were
         spans = [
@@ -116,6 +123,20 @@ def split_tokens(doc: Doc, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _kept(span: Span) -> tuple[int, int, dict]:
     rest = {"label": span.label, "kb_id": span.kb_id, "span_id": span.id}
     return span.start_char, span.end_char, rest
+
+
+def _tokenize_anew(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> None:
+    """In one go, where spaCy's retokenizer would pass over the whole Doc for each cut."""
+    text = doc.text
+    norms = {(token.idx, token.orth): token.norm_ for token in doc if token.norm != token.lex.norm}
+    kept = {name: getattr(doc, name) for name in _OF_THE_WHOLE_DOC}
+    words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    Doc.__init__(doc, doc.vocab, words, (np.append(starts[1:], len(text)) > ends).tolist())
+    for name, value in kept.items():
+        setattr(doc, name, value)
+    for (start, orth), norm in norms.items():
+        if (token := doc[int(starts.searchsorted(start))]).orth == orth:
+            token.norm_ = norm
 
 
 def _split_token(doc: Doc, at: int, edges: Iterable[int]) -> None:

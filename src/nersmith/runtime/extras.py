@@ -37,7 +37,7 @@ def as_prediction(span: Span) -> Prediction:
             if (size, owner) != (str(end - start), label):
                 return Prediction(start, end, label)
             return Prediction(start, end, label, None if source == RULE else float(score), source)
-    # Docs tagged by a wheel of format 1 or 2 list their scores apart.
+    # A score is listed apart if a rule's id has its place, or if the wheel is of format 1 or 2.
     listed = extras(span.doc).get("findings", ())
     for found in listed[bisect_left(listed, start, key=lambda row: row[0]) :][:1]:
         if tuple(found[:3]) == (start, end, label):

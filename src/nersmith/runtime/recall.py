@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-THRESHOLDS = [float(f"{10 ** (-step / 6):.2g}") for step in range(2, 37)]  # 0.46 down to 1e-6
+THRESHOLDS = [float(f"{10 ** (-step / 12):.2g}") for step in range(4, 73)]  # 0.46 down to 1e-6
 DEFAULT_RECALL = 0.99
 _Z = 1.96
-_STEPS_OF_CAUTION = 3  # a threshold about three times lower
+_STEPS_OF_CAUTION = 6  # a threshold about three times lower
 _MOST_OTHER_TEXT = 0.2  # that caution alone may hide
 
 

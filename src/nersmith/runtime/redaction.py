@@ -27,7 +27,8 @@ from .words import Batch, in_groups
 MASK = "█"
 NO_TABLE = (
     "This model has no measured recall, since no annotated text was held out when it was trained. "
-    "Give annotated texts that it has not seen with --dev, to `redact` or to training."
+    "Give annotated texts that it has not seen with --dev, to `redact` or to training. "
+    "A model that was taught from raw text has a model-teacher beside it, which can redact."
 )
 _FINE_WORDS = Splitter(whole_numbers=False, short_lines_end_items=False)  # as in formats 1 and 2
 _WITHIN_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}]--{CHARACTER_BY_CHARACTER}]{{2}}", regex.VERSION1)

@@ -6,6 +6,9 @@ from dataclasses import replace
 
 from nersmith.training.targets import Target
 
+_OTHER_NUMBERS_RATE = 0.25  # of the mentions that are swapped in
+_OTHER_SEPARATOR = {"/": "-", "-": "/"}
+
 
 class Augmenter:
     def __init__(self) -> None:
@@ -28,8 +31,9 @@ class Augmenter:
                 mention = random.choice(self._by_label[label])
                 line_starts = mention.words.line_starts & False
                 line_starts[0] = target.words.line_starts[first]
-                other = replace(mention, words=replace(mention.words, line_starts=line_starts))
-                parts += [target[done:first], other]
+                strings = _with_other_numbers(mention.words.strings)
+                words = replace(mention.words, strings=strings, line_starts=line_starts)
+                parts += [target[done:first], replace(mention, words=words)]
                 done = last
         parts.append(target[done:] if done else target)
         if random.random() >= recase_rate:
@@ -39,3 +43,16 @@ class Augmenter:
             replace(part, words=replace(part.words, strings=list(map(case, part.words.strings))))
             for part in parts
         ]
+
+
+def _with_other_numbers(words: list[str]) -> list[str]:
+    """Dates and the like come in more forms than a corpus shows: 22/02/2007 may become 22-2-07."""
+    if sum(map(str.isdecimal, words)) < 2 or random.random() >= _OTHER_NUMBERS_RATE:
+        return words
+    separators = random.choice(({}, _OTHER_SEPARATOR))
+    return [
+        word[random.choice((0, len(word) // 2)) :]
+        if word.isdecimal()
+        else separators.get(word, word)
+        for word in words
+    ]

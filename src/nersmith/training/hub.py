@@ -1,5 +1,6 @@
 """The one use of the network: files of a pretrained model, from the Hugging Face hub."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,12 +19,13 @@ _MULTILINGUAL_BERT = (
 _XLM_ROBERTA = "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
 _CHINESE_BERT = "google-bert/bert-base-chinese@8f23c25b06e129b6c986331a13d8d025a92cf0ea"
 _TABLES = {"en": (_MINI_LM, _ROBERTA), "zh": (_MULTILINGUAL_BERT, _CHINESE_BERT)}
+_OTHER_TABLES = (_MULTILINGUAL_BERT, _XLM_ROBERTA)
 _ENCODERS = {"en": _ROBERTA, "zh": _CHINESE_BERT}
 
 
 def tables_for(setting: str | Sequence[str] | None, lang: str) -> tuple[str, ...]:
     if setting == DEFAULT:
-        return _TABLES.get(lang, (_MULTILINGUAL_BERT, _XLM_ROBERTA))
+        return _TABLES.get(lang, _OTHER_TABLES)
     return (setting,) if isinstance(setting, str) else tuple(setting or ())
 
 
@@ -64,11 +66,15 @@ def encoder_files(source: str) -> list[Path]:
 
 
 def download_failed(source: str, reason: str, setting: str) -> NersmithError:
-    name, revision = name_and_revision(source)
+    unpinned, revision = name_and_revision(source)
+    pairs = [*_TABLES.values(), _OTHER_TABLES] if setting.endswith("table") else []
+    for pair in (pair for pair in pairs if source in pair):  # so that the other table is kept
+        unpinned = f"'{json.dumps([name_and_revision(one)[0] for one in pair])}'"
     remedies = [
         "Without a network, run `nersmith fetch` on a machine that has one, and carry its folder "
         "here.",
-        *[f"If your mirror has only the main branch, add `--{setting} {name}`."] * bool(revision),
+        *[f"If your mirror has only the main branch, add `--{setting} {unpinned}`."]
+        * bool(revision),
         *[f"To train without word tables, less accurately, add `--{setting} null`."]
         * setting.endswith("table"),
         f"For the workflow, set {setting} in the config.",

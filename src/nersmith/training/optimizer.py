@@ -40,7 +40,7 @@ class Stepper:
         check_optimizer(settings)
         self._scaler.unscale_(self._adam)
         if settings.grad_clip:
-            torch.nn.utils.clip_grad_norm_(self._weights, settings.grad_clip, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self._weights, settings.grad_clip)
         for group in self._adam.param_groups:
             group.update(
                 lr=settings.learn_rate * rate_share * group["scale"],

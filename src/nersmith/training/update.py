@@ -117,7 +117,7 @@ class Base(Addition):
         return whole
 
     def report(self, nlp: Language, train: Sequence[Document]) -> None:
-        """How much of what the base found, for the labels that it keeps, is now otherwise."""
+        """How much of what the base found is now otherwise."""
         sample = train[:: 1 + len(train) // 1_000]
         before, after = (
             {
@@ -127,5 +127,12 @@ class Base(Addition):
             }
             for tagger in (self.tagger, Tagger.of(nlp))
         )
-        change = BaseChange(texts=len(sample), entities=len(before), changed=len(before - after))
+        changed = before - after
+        annotated = sum(
+            any(one.start < end and start < one.end for one in sample[number].entities)
+            for number, start, end, _ in changed
+        )
+        change = BaseChange(
+            texts=len(sample), entities=len(before), changed=len(changed), annotated=annotated
+        )
         record(nlp.meta, base_change=change)

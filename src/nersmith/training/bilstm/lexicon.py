@@ -50,8 +50,10 @@ class Lexicon:
                     words_with, texts_with = self._evidence.setdefault(feature, (set(), set()))
                     words_with.add(word)
                     texts_with.update(islice(seen, LEAST_TEXTS))
-                    # One character alone, be it a comma or a Chinese one, spells nothing.
-                    is_shared = len(words_with) >= LEAST_WORDS or len(word) < 2
+                    # One character alone spells nothing, and nor does a number made of zeros.
+                    is_shared = (
+                        len(words_with) >= LEAST_WORDS or len(word) < 2 or not word.strip("0.,")
+                    )
                     if is_shared and len(texts_with) >= LEAST_TEXTS:
                         learnable[feature] = True
                         del self._evidence[feature]

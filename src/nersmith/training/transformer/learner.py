@@ -6,6 +6,7 @@ repeat without torch. So the torch module is called here, on the windows that sh
 
 import hashlib
 import inspect
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -183,7 +184,9 @@ class TransformerLearner(Learner):
         lengths = [len(window.inputs["input_ids"]) for window in windows]
         waiting = sorted(range(len(windows)), key=lengths.__getitem__)
         states: dict[int, Tensor] = {}
-        with torch.autocast(self.device.type, self._precision, enabled=self._precision is not None):
+        with (
+            torch.autocast(self.device.type, self._precision) if self._precision else nullcontext()
+        ):
             while waiting:
                 group = [waiting.pop()]
                 longest = lengths[group[0]]
