@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import pycrfsuite
-from common import Gold, read_gold
+from common import Gold, exact_f1, read_gold
 
 _TOKEN = re.compile(r"\w+|\S")
 type Entities = set[tuple[int, int, str]]
@@ -58,9 +58,7 @@ def load(model: Path) -> Callable[[list[str]], list[Entities]]:
 
 
 def f1_on(gold: Gold, model: Path) -> float:
-    pairs = list(zip(load(model)([text for text, _ in gold]), gold, strict=True))
-    right = sum(len(found & wanted) for found, (_, wanted) in pairs)
-    return 2 * right / sum(len(found) + len(wanted) for found, (_, wanted) in pairs)
+    return exact_f1(gold, load(model)([text for text, _ in gold]))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ from openpyxl import Workbook
 from writers import NoteTaker, load, save, zipped
 
 from nersmith import NersmithError
+from nersmith.errors import NoAnnotations
+from nersmith.formats.loading import Loader
 from nersmith.prediction.columns import kept_fields
 from nersmith.steps.data import make_reader
 
@@ -178,3 +180,12 @@ def test_reading_imports_no_large_library(tmp_path):
         "list(reader.stream(path)); print({'spacy', 'torch', 'pandas'} & set(sys.modules))"
     )
     assert python("-c", code, folder).said == "set()\n"
+
+
+def test_prose_with_the_words_of_a_header_is_not_a_table(tmp_path):
+    path = tmp_path / "notes.txt"
+    path.write_text(
+        "Each word has a tag here\nShe takes metformin for gout and for a cough\nNo pain\n"
+    )
+    with pytest.raises(NoAnnotations):
+        Loader().load([path])

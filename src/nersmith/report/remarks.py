@@ -58,8 +58,8 @@ def about_training(made: Provenance) -> Iterator[str]:
     if change := made.base_change:
         yield (
             f"Of the {change.entities:,} entities that the base finds in {change.texts:,} of the "
-            f"new training texts, the update changes {change.changed:,}: {change.annotated:,} where "
-            f"the new data has an entity, and {change.changed - change.annotated:,} elsewhere."
+            f"new training texts, the update changes {change.changed:,}: {change.annotated:,} "
+            f"where the new data has an entity, and {change.changed - change.annotated:,} others."
         )
 
 

@@ -56,6 +56,8 @@ class _Tuner:
         self._settings, self._groups, self._fixed = settings, groups, fixed
         documents = (item for group in groups for item in group.documents)
         self.gold = sum(len(compare(item, []).gold) for item in documents)
+        # A change must gain more than chance would, which is less the more entities there are.
+        self.enough = 0.15 / np.sqrt(1 + self.gold)
         self._outer: dict[tuple[bool, float], _Layer] = {}
 
     def attempt(self, settings: Settings) -> tuple[float, Settings]:
@@ -86,7 +88,9 @@ class _Tuner:
         if "threshold" not in self._fixed:
             # An entity raises F1 if its probability is above half the F1. We ask a little less,
             # since new text is seldom as like the training text as the held-out text is.
-            threshold = max(0.0, round(0.45 * f1(0), 2), key=f1)
+            threshold = round(0.45 * f1(0), 2)
+            if f1(0) > f1(threshold) + self.enough:
+                threshold = 0.0
         fitted = replace(settings, calibration=layers[0].calibration, threshold=threshold)
         return f1(threshold), fitted
 
@@ -126,17 +130,15 @@ def tuned(settings: Settings, groups: list[HeldOut], fixed: Collection[str]) -> 
     if "document_pass" not in fixed:
         without = tuner.attempt(replace(settings, document_pass=False))
         best_f1, best = max((best_f1, best), without, key=lambda trial: trial[0])
-    # A change must gain more than chance would, which is less the more entities there are.
-    enough = 0.15 / np.sqrt(1 + tuner.gold)
     for name in ("entity_bias", "inner_bias")[: 1 + settings.nested]:
         first_f1, first = best_f1, best
         for step in (_BIAS_STEP, -_BIAS_STEP):
             for steps in range(1, _MOST_STEPS + 1):
                 bias = {name: getattr(first, name) + steps * step}
                 f1, trial = tuner.attempt(replace(first, **bias))
-                if f1 < best_f1 - enough:
+                if f1 < best_f1 - tuner.enough:
                     break
-                if f1 > max(best_f1, first_f1 + enough):
+                if f1 > max(best_f1, first_f1 + tuner.enough):
                     best_f1, best = f1, trial
     return replace(best, recall=measure_leaks(_scanned(best, groups))[0])
 

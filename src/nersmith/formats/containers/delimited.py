@@ -13,6 +13,7 @@ from nersmith.formats.limits import LONGEST_LINE
 from nersmith.formats.tables import TITLE_ROWS, IsHeader, Row, Table, find_header, header_place
 
 DELIMITERS = ("\t", ",", ";", "|")
+_WIDEST_BY_SPACES = 20
 _BARE_QUOTE = re.compile(r'"[^\s"]*')
 
 
@@ -24,7 +25,8 @@ def from_lines(
     found = []
     for delimiter in (*DELIMITERS, " ") if of_words else DELIMITERS:
         rows = [[] if line.startswith("# ") else names_in(line, delimiter) for line in top]
-        if (index := find_header(rows, is_header)) is not None:
+        index = find_header(rows, is_header)
+        if index is not None and (delimiter != " " or _heads_columns(rows, index)):
             width = sum(map(bool, rows[index]))
             found.append(((width == 1, index, -width), rows, delimiter))
     if not found:
@@ -36,6 +38,12 @@ def from_lines(
     place = header_place(rows, index, Place(file), notes)
     below = chain(top[index + 1 :], lines)
     return Table(place, names, delimited_rows(below, delimiter, place, len(names) * of_words))
+
+
+def _heads_columns(rows: list[list[str]], index: int) -> bool:
+    """Prose may have words such as "sequence" and "tag", but its lines differ in length."""
+    width, below = len(rows[index]), list(filter(None, rows[index + 1 :]))
+    return width <= _WIDEST_BY_SPACES and 2 * sum(len(row) == width for row in below) > len(below)
 
 
 def names_in(line: str, delimiter: str) -> list[str]:

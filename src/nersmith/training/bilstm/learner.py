@@ -125,8 +125,8 @@ class BiLSTMLearner(Learner):
     def adapt_to(self, targets: Sequence[Target], *, source: Source, is_new: bool) -> None:
         """A small corpus needs more noise, and so does a term list, or it is learnt by heart.
 
-        The margin favours entities. That is undone, except for a term list, which misses many. A
-        teacher's labels get none, since it would also insist on the teacher's mistakes.
+        The margin favours entities, which decoding undoes. A teacher's labels get none, since it
+        would also insist on the teacher's mistakes.
         """
         network, words = self.network, max(1, sum(map(len, targets)))
         if source is Source.TERMS:
@@ -134,8 +134,9 @@ class BiLSTMLearner(Learner):
         else:
             network.noise_scale = min(2.0, (_USUAL_WORDS / words) ** (1 / 3))
             network.hashed_dropouts = max(1.0, network.noise_scale)
+            network.encoder_dropouts = network.hashed_dropouts if self.frozen else 1.0
             self._margin *= source is Source.ANNOTATIONS
-            self.entity_bias = -self._margin
+        self.entity_bias = -self._margin
         if self.frozen and is_new:
             step = 1 + words // _WORDS_TO_STANDARDISE
             sample = [target.states[::step] for target in targets if target.states is not None]

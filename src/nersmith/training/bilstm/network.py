@@ -86,6 +86,7 @@ class Network(nn.Module):
         self.noise_scale = 1.0
         self._noise = architecture.table_noise * tables**0.5  # two tables say much the same
         self.hashed_dropouts = 1.0  # how many times over `hashed_dropout` applies
+        self.encoder_dropouts = 1.0  # likewise `word_dropout` and `state_dropout`, with an encoder
         width, hidden_width = architecture.width, architecture.hidden_width
         self.register_buffer("hashed", torch.zeros(architecture.hashed_rows, width))
         self.projection = nn.Linear(max(1, tables) * architecture.table_width, width, bias=False)
@@ -126,15 +127,15 @@ class Network(nn.Module):
         """The scores of the batch's rows, `copies` times over with different noise."""
         settings = self.architecture
         # Without its hashed features a word looks unseen, so the word table has to carry it.
-        rate = 1 - (1 - settings.hashed_dropout) ** self.hashed_dropouts
-        hashed = _blank_some(batch.hashed.expand(copies, -1, -1), self.training * rate)
+        rate = self._rate(settings.hashed_dropout, self.hashed_dropouts)
+        hashed = _blank_some(batch.hashed.expand(copies, -1, -1), rate)
         pieces = batch.pieces.expand(copies, -1, -1)
         if self.training and self._noise:
             spread = self._noise * self.noise_scale * 12**0.5 / 255  # of uniform bytes
             pieces = _random_bytes(pieces).sub_(127.5).mul_(spread).add_(pieces)
         vectors = self.norm(hashed + self.projection(pieces))
         vectors = vectors.index_select(1, batch.words.ravel()).unflatten(1, batch.words.shape)
-        vectors = _blank_some(vectors, self.training * settings.word_dropout)
+        vectors = _blank_some(vectors, self._rate(settings.word_dropout, self.encoder_dropouts))
         # This stays zero, and so harmless, if the training texts have no line breaks.
         vectors = vectors + batch.line_starts[:, :, None] * self.line_start
         if self.layout is not None:
@@ -142,7 +143,7 @@ class Network(nn.Module):
         if self.frozen is not None and batch.states is not None:
             assert isinstance(settings, FrozenArchitecture)
             projected = self._projected(
-                batch.states, copies, self.training * settings.state_dropout
+                batch.states, copies, self._rate(settings.state_dropout, self.encoder_dropouts)
             )
             # A boundary has no states, which shows in any few of its zeros.
             vectors = torch.cat(
@@ -150,6 +151,9 @@ class Network(nn.Module):
             )
         states, _ = self.lstm(_dropout(vectors.flatten(0, 1), dropout))
         return self.output(_dropout(states, dropout))
+
+    def _rate(self, dropout: float, times: float) -> float:
+        return self.training * (1 - (1 - dropout) ** times)
 
     def _projected(self, states: Tensor, copies: int, dropout: float) -> Tensor:
         """Half the work of a step, and four times as fast in 16 bits where the CPU has them."""

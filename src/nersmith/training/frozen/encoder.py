@@ -11,6 +11,7 @@ import torch
 from nersmith.runtime.frozen import FROZEN_GRAPH, FrozenEncoder
 from nersmith.runtime.transformer import Window
 from nersmith.runtime.words import Words
+from nersmith.training.device import uses_gpu
 from nersmith.training.frozen.layers import TorchBert
 
 # By encoder and text, for all the models of one command. It is never written to disk.
@@ -50,11 +51,11 @@ class RememberingEncoder(FrozenEncoder):
             yield at, rows[at].astype(np.float32)
 
     def _key(self, words: Words) -> tuple[int, bytes]:
-        spelt = "\0".join(words.strings).encode() + words.spaces.tobytes()
+        spelt = "\0".join(words.strings).encode() + words.spaces.tobytes() + bytes([uses_gpu()])
         return hash(self.files[FROZEN_GRAPH]), hashlib.blake2b(spelt).digest()
 
     def _run(self, window: Window) -> np.ndarray:
-        if self._device.type == "cpu":
+        if not uses_gpu():  # as when a model is tuned and scored, which is as it will ship
             return super()._run(window)
         return self._on_device(window.inputs["input_ids"])
 
