@@ -6,22 +6,20 @@ from statistics import fmean
 
 from measure import RUNS
 
-NAMES = {
-    "seed": "nersmith",
-    "stock": "Stock spaCy",
-    "accuracy": "spaCy, accuracy config",
-    "crf": "CRFsuite",
-}
+NAMES = {"seed": "nersmith", "ner": "Stock spaCy", "crf": "CRFsuite"}
 PANELS = {
     "f1": ("F1", "{:.1f}"),
     "cpu_seconds": ("Seconds to train", "{:,.0f}"),
-    "words_per_second_in_texts": ("Words tagged a second", "{:,.0f}"),
+    "speed": ("Words tagged a second", "{:,.0f}"),
 }
 
 
 def main() -> None:
     results = json.loads((RUNS / "bc5cdr/results.json").read_text())
-    parts = ['<rect width="860" height="160" fill="white"/>']
+    for name, speed in results["words a second in texts"].items():
+        if name != "nlp.pipe":
+            results["seed-0" if name == "tag" else name]["speed"] = speed
+    parts = ['<rect width="860" height="132" fill="white"/>']
     parts += [
         f'<text x="10" y="{55 + 28 * row}">{name}</text>' for row, name in enumerate(NAMES.values())
     ]
@@ -45,7 +43,7 @@ def main() -> None:
                 f'<text x="{left + width + 6:.0f}" y="{top + 14}">{form.format(value)}</text>'
             )
     font = 'font-family="sans-serif" font-size="13"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 160" {font}>'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 132" {font}>'
     (Path(__file__).parents[1] / "docs/figures.svg").write_text(
         "\n".join([head, *parts, "</svg>\n"])
     )

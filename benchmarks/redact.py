@@ -16,7 +16,8 @@ from measure import RUNS
 FOLDER, MASK = RUNS / "redact", "█"
 _COPIES = 10  # of the test data, to time more than start-up
 _PRESIDIO = """
-import json, sys, spacy
+import json, os, sys, spacy
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # or it would download a list
 from presidio_analyzer import AnalyzerEngine
 from presidio_analyzer.nlp_engine import SpacyNlpEngine
 lang = spacy.load(sys.argv[1]).lang

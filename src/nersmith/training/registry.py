@@ -19,6 +19,7 @@ from nersmith.training.corpora import CorpusReader, corpus_at
 from nersmith.training.progress import Progress
 from nersmith.training.recipe import BILSTM, FROZEN, TRANSFORMER
 from nersmith.training.refusals import as_config_error
+from nersmith.training.targets import Source
 from nersmith.training.transformer.settings import TransformerSettings
 
 FACTORY = factory_name(runtime_registry.OWNER)
@@ -73,6 +74,8 @@ def size_steps(
 ) -> int:
     _require_at_least(1, batch_words=batch_words, least=least, most=most)
     words = _count_words(path)
+    if Source.of(corpus_at(_required(path)).documents) is Source.TEACHER:
+        passes *= 2  # a teacher's probabilities take longer to learn, and are hard to overfit
     return schedule.total_steps(words, batch=batch_words, passes=passes, least=least, most=most)
 
 
