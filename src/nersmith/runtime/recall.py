@@ -8,7 +8,7 @@ THRESHOLDS = [float(f"{10 ** (-step / 12):.2g}") for step in range(4, 73)]  # 0.
 DEFAULT_RECALL = 0.99
 _Z = 1.96
 _STEPS_OF_CAUTION = 6  # a threshold about three times lower
-_MOST_OTHER_TEXT = 0.2  # that caution alone may hide
+MOST_OTHER_TEXT = 0.2  # that caution alone may hide
 
 
 class Choice(NamedTuple):
@@ -42,7 +42,7 @@ class RecallTable:
         choices = [self.at(step, recall) for step in range(len(THRESHOLDS))]
         if supported := next((one for one in choices if one.is_supported), None):
             return supported
-        choices = choices[:1] + [one for one in choices[1:] if one.other_text <= _MOST_OTHER_TEXT]
+        choices = choices[:1] + [one for one in choices[1:] if one.other_text <= MOST_OTHER_TEXT]
         wanted = min((1 + recall) / 2, choices[-1].recall)
         step = next(step for step, one in enumerate(choices) if one.recall >= wanted)
         return choices[min(step + _STEPS_OF_CAUTION, len(choices) - 1)]

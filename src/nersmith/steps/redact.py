@@ -14,7 +14,7 @@ from nersmith.prediction.columns import kept_fields
 from nersmith.prediction.redacted import SUFFIXES, write_redacted
 from nersmith.prediction.workers import in_batches
 from nersmith.report.tables import write_csv
-from nersmith.runtime.recall import THRESHOLDS, Choice, RecallTable, trials_needed
+from nersmith.runtime.recall import MOST_OTHER_TEXT, THRESHOLDS, Choice, RecallTable, trials_needed
 from nersmith.runtime.redaction import Redactor, scan
 from nersmith.runtime.stages import CHARACTERS_AT_ONCE
 from nersmith.runtime.streaming import Tagger
@@ -55,6 +55,10 @@ def make_redactor(
                 f"That does not support a recall of {100 * recall:g}%, so the threshold errs "
                 f"towards hiding. {remedy}"
             ]
+        )
+    elif redactor.choice.other_text > MOST_OTHER_TEXT:
+        reader.reporter.warn(
+            ["That hides much of the text. Annotate more, add patterns, or lower --recall."]
         )
     return redactor
 
