@@ -9,7 +9,6 @@ from measure import RUNS
 NAMES = {"seed": "nersmith", "ner": "Stock spaCy", "crf": "CRFsuite"}
 PANELS = {
     "f1": ("F1", "{:.1f}"),
-    "cpu_seconds": ("Seconds to train", "{:,.0f}"),
     "speed": ("Words tagged a second", "{:,.0f}"),
 }
 
@@ -19,12 +18,12 @@ def main() -> None:
     for name, speed in results["words a second in texts"].items():
         if name != "nlp.pipe":
             results["seed-0" if name == "tag" else name]["speed"] = speed
-    parts = ['<rect width="860" height="132" fill="white"/>']
+    parts = ['<rect width="600" height="132" fill="white"/>']
     parts += [
         f'<text x="10" y="{55 + 28 * row}">{name}</text>' for row, name in enumerate(NAMES.values())
     ]
     for panel, (key, (title, form)) in enumerate(PANELS.items()):
-        left = 180 + 225 * panel
+        left = 130 + 225 * panel
         values = [
             fmean(run[key] for name, run in results.items() if name.startswith(kind) and key in run)
             for kind in NAMES
@@ -43,7 +42,7 @@ def main() -> None:
                 f'<text x="{left + width + 6:.0f}" y="{top + 14}">{form.format(value)}</text>'
             )
     font = 'font-family="sans-serif" font-size="13"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 132" {font}>'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 600 132" {font}>'
     (Path(__file__).parents[1] / "docs/figures.svg").write_text(
         "\n".join([head, *parts, "</svg>\n"])
     )

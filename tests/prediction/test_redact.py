@@ -168,3 +168,12 @@ def test_the_report_shows_the_curve_each_miss_and_each_pattern(trained, tmp_path
         > 0
     )
     assert "Notes with no leak" in page.inner_text("#redaction")
+
+
+def test_a_recall_that_costs_most_of_the_text_is_named(trained, tmp_path, monkeypatch):
+    everything = [9_000] * len(THRESHOLDS)
+    table = RecallTable(9_000, 9_000, 10, everything, everything, [0.9] * len(THRESHOLDS))
+    monkeypatch.setattr("nersmith.steps.redact._measured", lambda *_: table)
+    data = write_jsonl(tmp_path / "in.jsonl", [{"text": NOTE}])
+    said = succeed("redact", trained, data, "--dev", data, "--output", tmp_path / "x.csv")
+    assert "90.00% of the other" in said and "lower --recall" in said
