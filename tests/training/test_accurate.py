@@ -183,12 +183,10 @@ def test_an_accurate_model_is_updated_and_its_folds_encode_once(taught, tmp_path
     data = write_jsonl(tmp_path / "data.jsonl", sample_rows()[600:630])
     base = taught[0] / "model-teacher"
     succeed("train", data, "--base", base, "--output", tmp_path / "out", *STEPS)
-    # The encoder here is random, so the model is weak: only the base's quality can be asked for.
-    before, after = (
-        evaluate(model, write_jsonl(tmp_path / "test.jsonl", sample_rows()[700:])).metrics["ents_f"]
-        for model in (base, tmp_path / "out/model-best")
-    )
-    assert after > before - 0.03 > 0.2
+    test = write_jsonl(tmp_path / "test.jsonl", sample_rows()[700:])
+    # The encoder here is random, so the model is weak.
+    assert evaluate(tmp_path / "out/model-best", test).metrics["ents_f"] > 0.4
+    assert list((tmp_path / "out/model-best").glob(f"*/{FROZEN_GRAPH}"))
     runs.clear()
     encoder = spacy.load(base).config["paths"]["encoder"]
     options = ("--config", "accurate", "--paths.encoder", encoder, "--training.max_steps", "30")

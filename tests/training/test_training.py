@@ -7,9 +7,10 @@ import pytest
 import spacy
 from conftest import QUICK, SAMPLE, python, refuse, spans, succeed, write_jsonl
 
-from nersmith.data.docbin import write_docbin
 from nersmith.data.documents import Document, Entity, PartialLabel
 from nersmith.training import schedule
+from nersmith.training.recipe import Recipe
+from nersmith.training.run import fit
 
 BRIEF = (*QUICK, "--training.max_steps", "60")
 
@@ -101,17 +102,8 @@ def test_hints_steer_the_loss(tmp_path):
         rest = [
             Document(f"He has gout now {number}", partial_labels=list(hints)) for number in range(9)
         ]
-        write_docbin([marked, *rest], tmp_path / "train.spacy")
-        succeed(
-            "train",
-            tmp_path / "train.spacy",
-            "--output",
-            tmp_path,
-            *QUICK,
-            "--training.eval_frequency",
-            "90",
-        )
-        return spans(spacy.load(tmp_path / "model-best")("He has gout now 3"))
+        recipe = Recipe(overrides={"training.max_steps": 300, "paths.word_table": None})
+        return spans(fit([marked, *rest], (), recipe, workplace=tmp_path)("He has gout now 3"))
 
     assert found() == []
     assert found(PartialLabel(7, 11)) == [(7, 11, "C")]

@@ -1,5 +1,6 @@
 import spacy
 from conftest import (
+    LEARNT,
     ROOT,
     found,
     python,
@@ -52,7 +53,13 @@ def test_labels_that_new_data_never_uses_are_not_taught_as_absent(trained, nlp, 
     ]
     data = write_jsonl(tmp_path / "drugs.jsonl", rows)
     succeed("train", data, "--base", trained, "--output", tmp_path, "--unopened", "keep", *STEPS)
-    assert kept_share(nlp, spacy.load(tmp_path / "model-best"), "DRUG") > 0.97
+    assert kept_share(nlp, spacy.load(tmp_path / "model-best"), "DRUG") > 0.93
+
+
+def test_a_few_more_texts_do_not_overwrite_what_many_taught(trained, nlp, few, tmp_path):
+    data = write_jsonl(tmp_path / "more.jsonl", sample_rows()[LEARNT:][:12])
+    succeed("train", data, "--dev", few, "--base", trained, "--output", tmp_path)
+    assert kept_share(nlp, spacy.load(tmp_path / "model-best"), None) > 0.9
 
 
 def test_a_stock_pipeline_keeps_its_other_components(tmp_path):

@@ -11,8 +11,11 @@ def batch_words(words: int, *, batches_per_pass: int, least: int, most: int) -> 
 
 
 def total_steps(words: int, *, batch: int, passes: float, least: int, most: int) -> int:
-    steps = math.ceil(passes * words / batch / _STEP_MULTIPLE) * _STEP_MULTIPLE
-    return min(most, max(least, steps))
+    return min(most, max(least, rounded_up(passes * words / batch)))
+
+
+def rounded_up(steps: float) -> int:
+    return math.ceil(steps / _STEP_MULTIPLE) * _STEP_MULTIPLE
 
 
 def evaluation_interval(steps: int, *, evaluations: int) -> int:

@@ -24,8 +24,10 @@ from nersmith.training.additions import Addition
 from nersmith.training.component import TrainableRecognizer
 from nersmith.training.recipe import CONFIGS, Recipe
 from nersmith.training.rehearsal import kept_mentions, rehearsed
+from nersmith.training.schedule import rounded_up
 from nersmith.training.teaching import leaving_open
 
+_LEAST_EFFORT = 0.1
 _NOT_A_WHEEL = (
     "{} is a model wheel, which holds only what tagging needs and cannot be trained further. "
     "Name the model-best folder that it was packaged from."
@@ -80,9 +82,23 @@ class Base(Addition):
             "initialize.components.ner": {"base": str(folder).replace("$", "$$")},
             "components.ner.muted": sorted(set(self._inherited) - self._annotated),
         }
-        rate = recipe.load()["training"]["optimizer"]["learn_rate"]
-        recipe = recipe.changed({"training.optimizer.learn_rate": rate / 2})
-        return replace(recipe, sections={**recipe.sections, **sections})
+        training, effort = recipe.load()["training"], self._effort(train)
+        changes = {
+            "training.optimizer.learn_rate": training["optimizer"]["learn_rate"] * effort / 2
+        }
+        if isinstance(steps := training["max_steps"], dict) and "least" in steps:
+            changes["training.max_steps.least"] = rounded_up(steps["least"] * effort)
+        return replace(recipe.changed(changes), sections={**recipe.sections, **sections})
+
+    def _effort(self, train: Sequence[Document]) -> float:
+        """A few texts must not overwrite what many taught, unless they bring a new label.
+
+        This scales both the learning rate and the least number of steps.
+        """
+        if not (self.seen and self.seen.entities and self._annotated <= set(self._inherited)):
+            return 1.0
+        share = len(Seen.of(train, ()).entities) / len(self.seen.entities)
+        return min(1.0, max(_LEAST_EFFORT, (2 * share) ** 0.5))
 
     def for_training(self, documents: Sequence[Document]) -> Sequence[Document]:
         if documents[0].weak:
