@@ -61,7 +61,8 @@ class BiLSTMEncoder:
         if self.needs_boxes:
             parts.append(np.zeros((len(batch.words), len(tables["layout_out"])), np.float32))
             for rows in batch.rows:
-                hidden = box_features(batch.words[rows].boxes) @ tables["layout_in"].T
+                features = box_features(batch.words[rows])[:, : tables["layout_in"].shape[1]]
+                hidden = features @ tables["layout_in"].T
                 parts[-1][rows] = np.maximum(hidden, 0) @ tables["layout_out"].T
         if self.frozen:
             parts.append(np.zeros((len(batch.words), len(tables["frozen_bias"])), np.float32))

@@ -1,13 +1,16 @@
 """Words with boxes: a page made of them, and what the BiLSTM sees of their places."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from .neighbours import NEIGHBOUR_FEATURES, neighbour_features
 from .predictions import Boxes, Page
+from .words import Words
 
 SCALE = 1000
-FEATURES = 24
+FEATURES = 24 + NEIGHBOUR_FEATURES
 NO_BOXES = (
     "This model was trained on words with boxes, and cannot tag text without them. Give it "
     "`page(nlp, words, boxes)`, or a file with x0, y0, x1 and y1 for each word."
@@ -35,9 +38,12 @@ def boxes_at(offsets: np.ndarray, listed: Boxes) -> np.ndarray:
     return boxes[np.maximum(boxes[:, 0].searchsorted(offsets, "right") - 1, 0), 2:]
 
 
-def box_features(boxes: np.ndarray | None) -> np.ndarray:
-    """The place and size of each word's box, and the gaps to the boxes before and after it."""
-    if boxes is None or not len(boxes):
+def box_features(words: Words) -> np.ndarray:
+    """Each box's place and size, the gaps to the boxes before and after it, and its neighbours.
+
+    Model formats 1 and 2 read only the columns before those of the neighbours.
+    """
+    if (boxes := words.boxes) is None or not len(boxes):
         return np.zeros((0, FEATURES), dtype=np.float32)
     is_first = np.concatenate([[True], (boxes[1:] != boxes[:-1]).any(axis=1)])
     x0, y0, x1, y1 = boxes[is_first].T.astype(np.float32)
@@ -62,4 +68,8 @@ def box_features(boxes: np.ndarray | None) -> np.ndarray:
     edge = np.zeros((1, steps.shape[1]))
     by_word = np.column_stack([*place, *size, np.vstack([edge, steps]), np.vstack([steps, edge])])
     flags = [is_first, np.append(is_first[1:], True), np.ones(len(boxes))]
-    return np.column_stack([by_word[is_first.cumsum() - 1], *flags]).astype(np.float32)
+    cuts = [*is_first.nonzero()[0].tolist(), len(boxes)]
+    texts = ["".join(words.strings[start:end]) for start, end in pairwise(cuts)]
+    around = neighbour_features(boxes[is_first].astype(np.float32), texts)
+    owners = is_first.cumsum() - 1
+    return np.column_stack([by_word[owners], *flags, around[owners]]).astype(np.float32)

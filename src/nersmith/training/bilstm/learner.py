@@ -113,7 +113,7 @@ class BiLSTMLearner(Learner):
         self.lexicon.count(target.words.strings for target in targets)
         for target in targets:
             if self.needs_boxes:
-                target.box_features = box_features(target.words.boxes)
+                target.box_features = box_features(target.words)
             if self.frozen:
                 target.states = self.frozen.all_states(target.words)
 
@@ -176,7 +176,7 @@ class BiLSTMLearner(Learner):
         for rows in batch.rows:
             words = batch.words[rows]
             text, around = Batch.of([words]), ((1, 1), (0, 0))
-            boxes = np.pad(box_features(words.boxes), around) if self.needs_boxes else None
+            boxes = np.pad(box_features(words), around) if self.needs_boxes else None
             states = np.zeros((len(words) + 2, self.frozen.width if self.frozen else 0), np.float16)
             for at, found in self.frozen.states(words) if self.frozen else ():
                 states[at + 1] = found

@@ -121,6 +121,8 @@ class Network(nn.Module):
                 torch.zeros(len(is_learnt), self.hashed.shape[1]),
             )
             weights["hashed"][is_learnt] = rows
+        if (layout := weights.get("layout.0.weight")) is not None:  # formats 1 and 2 have fewer
+            weights["layout.0.weight"] = nn.functional.pad(layout, (0, FEATURES - layout.shape[1]))
         self.load_state_dict(weights)
 
     def forward(self, batch: Inputs, dropout: float, copies: int = 1) -> Tensor:
