@@ -1,7 +1,10 @@
 """Our own training data, in the Examples that spaCy's loop hands on."""
 
+from collections.abc import Iterator
+from typing import Any, cast
+
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 from spacy.training import Alignment, Example
 
 from nersmith.data.docbin import annotated_doc, to_document
@@ -37,12 +40,30 @@ class Carrier(Example):
             document = Document(document.text[first:last], moved)
         return annotated_doc(self._nlp, document)
 
-    predicted = reference
+    @property  # type: ignore[misc]
+    def predicted(self) -> Doc:
+        return cast(Doc, _DocOnDemand(self))
 
     @property
     def alignment(self) -> Alignment:
         doc = self.reference
         return Example(doc, doc).alignment
+
+
+class _DocOnDemand:
+    """The loop asks each predicted Doc for its length at every step, and for nothing else."""
+
+    def __init__(self, carrier: Carrier) -> None:
+        self._carrier = carrier
+
+    def __len__(self) -> int:
+        return len(self._carrier)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self._carrier.reference)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._carrier.reference, name)
 
 
 def is_carrier(example: Example) -> bool:
