@@ -10,7 +10,7 @@ from conftest import QUICK, SAMPLE, python, refuse, spans, succeed, write_jsonl
 from nersmith.data.documents import Document, Entity, PartialLabel
 from nersmith.training import schedule
 from nersmith.training.recipe import Recipe
-from nersmith.training.run import fit
+from nersmith.training.run import fit, has_declined
 
 BRIEF = (*QUICK, "--training.max_steps", "60")
 
@@ -108,6 +108,11 @@ def test_hints_steer_the_loss(tmp_path):
     assert found() == []
     assert found(PartialLabel(7, 11)) == [(7, 11, "C")]
     assert found(PartialLabel(7, 11, 1.0, ("S-OTHER", "B-OTHER"))) == [(7, 11, "OTHER")]
+
+
+def test_a_lucky_checkpoint_does_not_replace_the_last():
+    assert not has_declined([0.829, 0.862, 0.851]) and not has_declined([])
+    assert has_declined([0.829, 0.862, 0.79])
 
 
 def test_the_word_table_can_be_carried_in(small, tmp_path):

@@ -20,6 +20,8 @@ from nersmith.training.corpora import held
 from nersmith.training.device import select_device
 from nersmith.training.recipe import Recipe, config_errors
 
+_CHANCE_LEAD = 0.02  # in F1
+
 
 class _ProgressOnly(StringIO):
     """Drops spaCy's own remarks, which name the scratch folder as the place of the model."""
@@ -43,7 +45,7 @@ def fit(
     workplace: Path,
     log: IO[str] | None = None,
 ) -> Language:
-    """The best checkpoint by the dev data, or the last if that data cannot say.
+    """The last checkpoint, unless the dev data shows that an earlier one is clearly better.
 
     `workplace` is a folder in which a hidden one may stand meanwhile.
     """
@@ -69,12 +71,17 @@ def fit(
         return best_checkpoint(nlp, scratch) if dev else nlp
 
 
+def has_declined(scores: Sequence[float]) -> bool:
+    """While the learning rate is high, a checkpoint can lead on small dev data by chance alone."""
+    return bool(scores) and max(scores) > scores[-1] + _CHANCE_LEAD
+
+
 def best_checkpoint(last: Language, staging: Path) -> Language:
     """Agreement with the training data or a term list would choose whatever memorised it best."""
     made = Provenance.of(last.meta)
     scores: list[Any] = [point.dev_f for point in made.history]
     is_ours = bool(made.history) or "nersmith" in str(last.config["training"]["logger"])
-    if is_ours and not (made.history_basis.is_accuracy and scores and max(scores) > scores[-1]):
+    if is_ours and not (made.history_basis.is_accuracy and has_declined(scores)):
         return last
     nlp = load_pipeline(staging / BEST)
     made.write_to(nlp.meta)
