@@ -16,6 +16,9 @@ TEXT = "Gave aspirin for chest pain"
         "2, Slept, NA, NA, NA\n",
         "sentence,text,start_char,end_char,label\n"
         f"{TEXT},aspirin,5,12,DRUG\n{TEXT},chest pain,17,27,SIGN\nSlept,,,,\n",
+        f"text,entity,label\n{TEXT},aspirin,DRUG\nSlept,,\n{TEXT},chest pain,SIGN\n",
+        f"Export\n\nNote;Type;Mention\n{TEXT};DRUG;Aspirin \n"
+        ";SIGN;chest pain\n;DRUG;aspirin\nSlept;;\n",
     ],
 )
 def test_an_entity_a_row(convert, table):
@@ -32,6 +35,17 @@ def test_words_with_offsets_are_still_words(convert):
 def test_a_row_without_its_end_is_named(tmp_path):
     (tmp_path / "a.csv").write_text(f"text,start,end,label\n{TEXT},5,12,DRUG\n{TEXT},17,,SIGN\n")
     assert "line 3" in refuse("convert", tmp_path / "a.csv", "--output", tmp_path / "a.spacy")
+
+
+@pytest.mark.parametrize(("row", "cause"), [("pain,", "line 4"), ("headache,SIGN", "headache")])
+def test_a_mention_without_a_label_or_not_in_its_text_is_named(convert, row, cause):
+    table = f"text,entity,label\n{TEXT},aspirin,DRUG\n{TEXT},chest,PART\n{TEXT},{row}\n"
+    assert cause in convert.refuses(table, name="mentions.csv")
+
+
+def test_a_text_without_spaces_is_not_taken_for_a_word(convert):
+    table = "text,entity,label\n他住在北京,北京,LOC\n上海很大,上海,LOC\n"
+    assert mentions(convert(table, name="zh.csv")) == [("北京", "LOC"), ("上海", "LOC")]
 
 
 def test_a_dataframe():

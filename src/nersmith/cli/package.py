@@ -28,9 +28,10 @@ def run(options: argparse.Namespace) -> None:
     from nersmith.model.folder import load_pipeline
     from nersmith.packaging.wheel import about_earlier, package
 
+    nlp = load_pipeline(options.model)
     console.Console().note("Building the wheel and trying it out, which takes about ten seconds")
     wheel, earlier = package(
-        load_pipeline(options.model),
+        nlp,
         options.output,
         name=options.name,
         version=options.version,

@@ -30,6 +30,8 @@ def read_objects(entries: list[Entry], options: ReadOptions, notes: Notes) -> li
         return read_offsets(entries, [], options, notes)
     if not options.tag_column and (column := span_rows.text_column(entries)):
         return span_rows.read_span_rows(entries, column, options, notes)
+    if not options.tag_column and span_rows.has_mentions(entries):
+        return span_rows.read_mention_rows(entries)
     chosen = [plain_name(name) for name in options.tag_column]
     found = survey(entries, chosen, notes)
     if chosen:

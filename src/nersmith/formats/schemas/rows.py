@@ -27,8 +27,12 @@ def is_header(names: list[str], options: ReadOptions) -> bool:
     tags = {*keys.TAGS, *keys.SPANS, *map(plain_name, options.tag_column)}
     if not options.needs_labels:
         tags |= {*word_rows.CORNERS[0], *keys.BOXES}
-    has_tags = not tags.isdisjoint(names) or span_rows.has_span_columns(names)
+    has_tags = not tags.isdisjoint(names) or _has_entity_columns(names)
     return has_tags and not _TEXTS.isdisjoint(names)
+
+
+def _has_entity_columns(names: Sequence[str]) -> bool:
+    return span_rows.has_span_columns(names) or bool(span_rows.mention_columns(names))
 
 
 def without_usual_header(file: Place, rows: list[Row], notes: Notes) -> Table:
@@ -83,9 +87,10 @@ def read_table(table: Table, options: ReadOptions, notes: Notes) -> list[Record]
             if cells
         ]
 
-    has_spans = span_rows.has_span_columns(table.header) and not options.tag_column
+    has_spans = _has_entity_columns(table.header) and not options.tag_column
     sample = [as_entry(*value) for value in values(_ROWS_TO_JUDGE)] if has_spans else []
-    if not (sample and span_rows.text_column(sample)) and options.select is None:
+    is_by_entity = sample and (span_rows.text_column(sample) or span_rows.has_mentions(sample))
+    if not is_by_entity and options.select is None:
         records = word_rows.read_word_rows(table, rows, options, notes)
         if records is not None:
             return records
