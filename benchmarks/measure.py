@@ -1,6 +1,7 @@
 """The cost of one command, run alone on one thread."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -52,9 +53,11 @@ def run_python(*arguments: str | Path, log: Path) -> Cost:
     _, process.returncode, usage = ended
     if process.returncode:
         raise SystemExit(f"The command failed; see {log}")
+    # A new process starts with its parent's peak, so only a higher one is its own.
+    if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+        peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10))
     return Cost(
         cpu_seconds=round(max(usage.ru_utime + usage.ru_stime, sum(seconds.values())), 2),
         wall_seconds=round(time.perf_counter() - started, 2),
-        peak_megabytes=max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10))
-        // 2**20,
+        peak_megabytes=peak // 2**20,
     )
