@@ -29,7 +29,9 @@ def _describe(word: str) -> list[list[str]]:
 
 
 def train(gold: Gold, model: str) -> None:
-    trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 100})
+    trainer = pycrfsuite.Trainer(
+        params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False
+    )
     for text, entities in gold:
         tags = ["O"] * len(text)
         for start, end, label in entities:
