@@ -14,20 +14,23 @@ def tag_probabilities(batch: Batch, scores: np.ndarray) -> np.ndarray:
     """Words x tags. Short stretches run side by side, since distant tags matter little."""
     scores = scores.copy()
     scores[batch.words.is_boundary, 1:] = FORBIDDEN
+    potentials = potentials_of(scores, np.float32)
     result = np.zeros(scores.shape, dtype=np.float32)
     result[0, 0] = 1
     for some in batched(batch.stretches(_STRETCH, _CONTEXT), _STRETCHES_AT_ONCE, strict=False):
         starts, ends = np.array([stretch[:2] for stretch in some]).T
         rows = starts[:, None] + np.arange(_STRETCH + 2 * _CONTEXT)
         rows[rows >= ends[:, None]] = 0  # a boundary
-        _, marginals = forward_backward(potentials_of(scores[rows]))
+        # In the order in which the passes read them, which is much faster with many labels.
+        by_word = np.ascontiguousarray(potentials[rows].transpose(1, 2, 0), dtype=np.float64)
+        _, marginals = forward_backward(by_word.transpose(2, 0, 1))
         for found, (start, _, kept) in zip(marginals, some, strict=True):
             result[kept] = found[kept.start - start : kept.stop - start]
     return result
 
 
-def potentials_of(scores: np.ndarray) -> np.ndarray:
-    return np.exp(np.maximum(scores - scores.max(axis=-1, keepdims=True), -80).astype(np.float64))
+def potentials_of(scores: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    return np.exp(np.maximum(scores - scores.max(axis=-1, keepdims=True), -80).astype(dtype))
 
 
 def forward_backward(potentials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
