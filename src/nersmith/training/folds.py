@@ -119,6 +119,8 @@ class _Fold:
         with on_cpu(recipe.gpu_id):
             trained = nlp.get_pipe("ner")
             assert isinstance(trained, TrainableRecognizer)
+            # The other folds will learn from these texts.
+            trained.learner.remember(trained.split([item.page for item in held]))
             self.groups = list(held_out(trained, held))
         # The scores are all that is needed of the network, unless other stages join it.
         self._nlp, self.recognizer = (nlp, trained) if additions else (None, Recognizer())
